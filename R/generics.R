@@ -1,0 +1,33 @@
+#' Heritability of each trait
+#'
+#' Broad-sense for the trial models of `fit_trials()`, and narrow-sense for the genomic model of
+#' `fit_traits()`. The methods' pages give the definitions.
+#'
+#' @param x A fit.
+#' @param ... Passed to the method.
+#' @return A tibble with a row for each trait.
+#' @export
+heritability <- function(x, ...) {
+  UseMethod("heritability")
+}
+
+#' @export
+heritability.default <- function(x, ...) {
+  abort_argument(x, "a fit from fit_trials() or fit_traits()", "x", caller_env())
+}
+
+#' Correlations between traits
+#'
+#' Between BLUPs for the trial models of `fit_trials()`; genetic, residual and phenotypic for the
+#' genomic model of `fit_traits()`.
+#'
+#' @inheritParams heritability
+#' @return A tibble with a row for each pair of traits and type of correlation, and the columns
+#'   `trait1`, `trait2`, `type`, `estimate` and `std.error`.
+#' @export
+trait_correlations <- function(x, ...) {
+  UseMethod("trait_correlations")
+}
+
+#' @export
+trait_correlations.default <- heritability.default

@@ -1,0 +1,116 @@
+# The genotypes class.
+#
+# `store` holds packed markers (the layouts are in encoding.rs): `bytes`, or a file's `path` and
+# `offset`; `scale`, which is 0 for two-bit calls; and the numbers of `samples` and `markers`.
+# `map` has a row for each marker, with marker, chr, pos, ref and alt first.
+new_genotypes <- function(store, samples, map, ploidy) {
+  structure(
+    list(store = store, samples = samples, map = map, ploidy = as.integer(ploidy), version = 1L),
+    class = "genotypes"
+  )
+}
+
+check_genotypes <- function(x, arg = caller_arg(x), call = caller_env()) {
+  check_class(x, "genotypes", "genotypes from as_genotypes() or read_genotypes()", arg, call)
+}
+
+# What a binding reads: the store, narrowed to the samples and markers at these positions.
+geno_view <- function(geno, samples = NULL, markers = NULL) {
+  view <- geno$store
+  view$ploidy <- geno$ploidy
+  view$sample_index <- narrow_index(view$sample_index, samples)
+  view$marker_index <- narrow_index(view$marker_index, markers)
+  view
+}
+
+narrow_index <- function(current, chosen) {
+  if (is.null(chosen)) current else if (is.null(current)) as.integer(chosen) else current[chosen]
+}
+
+#' Use genotypes as a matrix
+#'
+#' A `genotypes` object answers to `dim()`, `dimnames()`, `[` and `as.matrix()` as a
+#' samples-by-markers matrix does. `[` gives genotypes again, however few are left.
+#'
+#' @param x Genotypes from [as_genotypes()].
+#' @param i,j Samples and markers, by name, position or logical vector.
+#' @param drop Ignored: the result always has two dimensions.
+#' @param ... Unused.
+#' @return `as.matrix()` gives the dosages, with `NA` for a missing call.
+#' @examples
+#' dosages <- matrix(c(0, 1, 2, 2, NA, 0), 3, dimnames = list(c("a", "b", "c"), c("m1", "m2")))
+#' geno <- as_genotypes(dosages)
+#' dim(geno)
+#' as.matrix(geno[c("c", "b"), "m2"])
+#' @name genotypes-matrix
+NULL
+
+#' @rdname genotypes-matrix
+#' @export
+dim.genotypes <- function(x) {
+  c(length(x$samples), nrow(x$map))
+}
+
+#' @rdname genotypes-matrix
+#' @export
+dimnames.genotypes <- function(x) {
+  list(x$samples, x$map$marker)
+}
+
+#' @rdname genotypes-matrix
+#' @export
+`[.genotypes` <- function(x, i, j, drop = FALSE) {
+  indices_given <- nargs() - 1 - !missing(drop)
+  if (indices_given != 2) {
+    abort_pleioscan("Index genotypes as {.code x[samples, markers]}.", "argument")
+  }
+  samples <- if (!missing(i)) locate(i, x$samples, "samples")
+  markers <- if (!missing(j)) locate(j, x$map$marker, "markers")
+  x$store <- call_rust(rs_collect, geno_view(x, samples, markers))
+  if (!is.null(samples)) x$samples <- x$samples[samples]
+  if (!is.null(markers)) x$map <- x$map[markers, ]
+  x
+}
+
+# Positions from a matrix-style index.
+locate <- function(index, names, what, call = caller_env()) {
+  if (is.character(index) || is.factor(index)) {
+    index <- as.character(index)
+    check_known(index, names, paste("among the", what), arg = what, call = call)
+    return(match(index, names))
+  }
+  usable <- is.logical(index) || (is.numeric(index) && !isTRUE(any(index < 0) && any(index > 0)))
+  positions <- if (usable) seq_along(names)[index] else NA
+  if (anyNA(positions)) {
+    abort_pleioscan(
+      "The index of the {what} must be names, a logical vector without NA, or positions up to
+       {big_number(length(names))}.",
+      "argument",
+      call = call
+    )
+  }
+  positions
+}
+
+#' @rdname genotypes-matrix
+#' @export
+as.matrix.genotypes <- function(x, ...) {
+  dosages <- call_rust(rs_unpack, geno_view(x))
+  dim(dosages) <- dim(x)
+  dimnames(dosages) <- dimnames(x)
+  dosages
+}
+
+#' @export
+print.genotypes <- function(x, ...) {
+  chromosomes <- unique(x$map$chr[!is.na(x$map$chr)])
+  writeLines(c(
+    paste0(
+      "<genotypes> ", count_of(nrow(x), "sample"), " by ", count_of(ncol(x), "marker"),
+      " on ", count_of(length(chromosomes), "chromosome"), ", ploidy ", x$ploidy
+    ),
+    paste("Samples:", examples(x$samples, 3)),
+    paste("Markers:", examples(x$map$marker, 3))
+  ))
+  invisible(x)
+}

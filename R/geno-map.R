@@ -1,0 +1,80 @@
+# The map as genotypes keep it: one row for each of `markers`, in their order.
+align_map <- function(map, markers, samples, call = caller_env()) {
+  if (is.null(map)) {
+    return(new_map(markers))
+  }
+  check_data_frame(map, call = call)
+  names(map) <- tolower(names(map))
+  absent <- setdiff(c("marker", "chr", "pos"), names(map))
+  if (length(absent) > 0) {
+    abort_pleioscan("{.arg map} lacks the column{?s} {.field {absent}}.", "map", call = call)
+  }
+  mapped <- as.character(map$marker)
+  check_unique_markers(mapped, "map", call)
+  rows <- match(markers, mapped)
+  if (all(is.na(rows))) {
+    abort_pleioscan(
+      c(
+        "{.arg map} has none of the markers, such as {examples(markers, 3)}.",
+        i = if (any(samples %in% mapped)) "It names the rows of {.arg x}: use {.code t(x)}."
+      ),
+      "map",
+      call = call
+    )
+  }
+  if (anyNA(rows)) {
+    inform_pleioscan(
+      "{count_of(sum(is.na(rows)), 'marker')} not in {.arg map} will be unplaced:
+       {examples(markers[is.na(rows)])}.",
+      "unplaced"
+    )
+  }
+  positions <- map_positions(map$pos[rows], markers, call)
+  new_map(markers, map$chr[rows], positions, map[["ref"]][rows], map[["alt"]][rows])
+}
+
+new_map <- function(marker, chr = NULL, pos = NULL, ref = NULL, alt = NULL) {
+  tibble::tibble(
+    marker = marker,
+    chr = as.character(chr %||% NA),
+    pos = as.numeric(pos %||% NA),
+    ref = as.character(ref %||% NA),
+    alt = as.character(alt %||% NA)
+  )
+}
+
+map_positions <- function(pos, markers, call) {
+  numbers <- if (is.numeric(pos)) pos else suppressWarnings(as.numeric(as.character(pos)))
+  invalid <- !is.na(pos) & !is.finite(numbers)
+  if (any(invalid)) {
+    abort_pleioscan(
+      "Positions in {.arg map} must be numbers, but it has {examples(pos[invalid], 3)} for
+       {examples(markers[invalid], 3)}.",
+      "map",
+      call = call
+    )
+  }
+  numbers
+}
+
+check_unique_markers <- function(markers, arg, call) {
+  if (anyDuplicated(markers) > 0) {
+    abort_pleioscan(
+      "Marker names must be unique, but {.arg {arg}} repeats
+       {examples(unique(markers[duplicated(markers)]))}.",
+      "duplicate",
+      call = call
+    )
+  }
+}
+
+# The distinct chromosomes in natural order: 2 before 10, 1A before 1B, Chr9 before Chr10.
+chromosome_order <- function(chr) {
+  chr <- unique(chr[!is.na(chr)])
+  key <- tolower(chr)
+  numbers <- gregexpr("[0-9]+", key)
+  regmatches(key, numbers) <- lapply(regmatches(key, numbers), function(digits) {
+    paste0(strrep("0", pmax(0, 20 - nchar(digits))), digits)
+  })
+  chr[order(key, chr, method = "radix")]
+}

@@ -1,0 +1,66 @@
+#' Make genotypes from a matrix of dosages
+#'
+#' Whole diploid calls are stored in two bits each. Other dosages take two bytes, and keep four
+#' decimals (three above ploidy 6). Models count a missing call as the marker's mean.
+#'
+#' @param x A numeric matrix or data frame with samples in rows and markers in columns, both
+#'   named. A dosage counts the `alt` allele, from 0 to `ploidy`; `NA` is a missing call.
+#' @param map A data frame with the columns `marker`, `chr` and `pos`, and perhaps `ref` and
+#'   `alt`. Its rows may be in any order. Markers that it lacks are unplaced.
+#' @param ploidy The number of chromosome sets, at most 64.
+#' @return A `genotypes` object, which [behaves as a matrix][genotypes-matrix].
+#' @examples
+#' dosages <- matrix(c(0, 1, 2, 2, NA, 0.4), 3, dimnames = list(c("a", "b", "c"), c("m1", "m2")))
+#' map <- data.frame(marker = c("m1", "m2"), chr = "1", pos = c(1200, 5400))
+#' as_genotypes(dosages, map)
+#' @export
+as_genotypes <- function(x, map = NULL, ploidy = 2) {
+  check_number(ploidy, 1, 64, whole = TRUE)
+  x <- dosage_matrix(x)
+  map <- align_map(map, colnames(x), rownames(x))
+  store <- call_rust(rs_pack, x, nrow(x), ploidy)
+  if (!is.null(store$out_of_range)) {
+    abort_dosage(x, store$out_of_range, ploidy)
+  }
+  new_genotypes(store, rownames(x), map, ploidy)
+}
+
+dosage_matrix <- function(x, call = caller_env()) {
+  if (is.data.frame(x)) {
+    x <- as.matrix(x)
+  }
+  if (!is.matrix(x) || !is.numeric(x) || length(x) == 0) {
+    abort_argument(x, "a numeric matrix with samples in rows and markers in columns", "x", call)
+  }
+  labels <- unlist(dimnames(x), use.names = FALSE)
+  if (length(labels) != sum(dim(x)) || anyNA(labels) || !all(nzchar(labels))) {
+    abort_pleioscan(
+      "{.arg x} needs a name for every sample (its row names) and marker (its column names).",
+      "genotypes",
+      call = call
+    )
+  }
+  check_unique_markers(colnames(x), "x", call)
+  x
+}
+
+abort_dosage <- function(x, position, ploidy, call = caller_env()) {
+  cell <- arrayInd(position, dim(x))
+  dosage <- x[position]
+  remedy <- if (dosage == -1) {
+    "If the dosages are coded -1, 0, 1, add 1 to them."
+  } else if (dosage > ploidy) {
+    "Set {.arg ploidy} for polyploids, and write a missing call as NA."
+  } else {
+    "Write a missing call as NA."
+  }
+  abort_pleioscan(
+    c(
+      "Dosages must lie from 0 to {ploidy}, but sample {.val {sample}} has
+       {dosage} at marker {.val {marker}}.",
+      i = remedy
+    ),
+    "genotypes",
+    sample = rownames(x)[cell[1]], marker = colnames(x)[cell[2]], call = call
+  )
+}

@@ -1,0 +1,41 @@
+#' The theme of pleioscan's figures
+#'
+#' @param base_size The size of the text, in points.
+#' @return A ggplot2 theme, to add to any plot.
+#' @examples
+#' ggplot2::ggplot(cars, ggplot2::aes(speed, dist)) +
+#'   ggplot2::geom_point() +
+#'   theme_pleioscan()
+#' @export
+theme_pleioscan <- function(base_size = 11) {
+  check_number(base_size, 1, 100)
+  ggplot2::theme_minimal(base_size) +
+    ggplot2::theme(
+      panel.grid.minor = ggplot2::element_blank(),
+      panel.grid.major = ggplot2::element_line(colour = "grey92", linewidth = 0.3),
+      axis.ticks = ggplot2::element_line(colour = "grey70", linewidth = 0.3),
+      plot.background = ggplot2::element_rect(fill = "white", colour = NA),
+      plot.title.position = "plot",
+      plot.caption = ggplot2::element_text(colour = "grey35", hjust = 0),
+      plot.caption.position = "plot",
+      strip.text = ggplot2::element_text(face = "bold", hjust = 0)
+    )
+}
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+plot_colours <- c(
+  blue = "#0072B2", vermilion = "#D55E00", green = "#009E73", orange = "#E69F00",
+  sky = "#56B4E9", purple = "#CC79A7", yellow = "#F0E442", grey = "#7F7F7F"
+)
+
+# `n` colours for groups; viridis once the palette runs out.
+group_colours <- function(n) {
+  if (n <= length(plot_colours)) unname(plot_colours[seq_len(n)]) else grDevices::hcl.colors(n)
+}
+
+# The plot() method of every class that has an autoplot() method.
+draw_autoplot <- function(x, ...) {
+  plot <- autoplot(x, ...)
+  print(plot)
+  invisible(plot)
+}

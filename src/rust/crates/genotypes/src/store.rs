@@ -1,0 +1,227 @@
+//! Stored genotypes, and the one way to walk over them: in blocks of markers.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+use monitor::Monitor;
+use rayon::prelude::*;
+
+use crate::{Block, Calls, Encoding, Error, Result};
+
+/// Where the packed markers lie, one after another.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Memory(&'a [u8]),
+    File { path: &'a Path, offset: u64 },
+}
+
+/// A samples-by-markers view of packed dosages.
+#[derive(Clone)]
+pub struct Genotypes<'a> {
+    source: Source<'a>,
+    encoding: Encoding,
+    ploidy: u8,
+    stored_samples: usize,
+    stored_markers: usize,
+    /// Positions in the store; `None` is all of them, in order.
+    samples: Option<Vec<usize>>,
+    markers: Option<Vec<usize>>,
+}
+
+impl<'a> Genotypes<'a> {
+    pub fn new(
+        source: Source<'a>,
+        encoding: Encoding,
+        ploidy: u8,
+        samples: usize,
+        markers: usize,
+    ) -> Result<Self> {
+        if matches!(source, Source::Memory(bytes) if bytes.len() != encoding.bytes_per_marker(samples) * markers)
+        {
+            return Err(Error::Damaged("its calls do not match its size"));
+        }
+        Ok(Self {
+            source,
+            encoding,
+            ploidy,
+            stored_samples: samples,
+            stored_markers: markers,
+            samples: None,
+            markers: None,
+        })
+    }
+
+    /// Narrows the view to these of its samples, in this order.
+    pub fn select_samples(mut self, chosen: Vec<usize>) -> Result<Self> {
+        self.samples = narrow(self.samples.as_deref(), chosen, self.stored_samples)?;
+        Ok(self)
+    }
+
+    /// Narrows the view to these of its markers, in this order.
+    pub fn select_markers(mut self, chosen: Vec<usize>) -> Result<Self> {
+        self.markers = narrow(self.markers.as_deref(), chosen, self.stored_markers)?;
+        Ok(self)
+    }
+
+    pub fn samples(&self) -> usize {
+        self.samples.as_ref().map_or(self.stored_samples, Vec::len)
+    }
+
+    pub fn markers(&self) -> usize {
+        self.markers.as_ref().map_or(self.stored_markers, Vec::len)
+    }
+
+    pub fn ploidy(&self) -> u8 {
+        self.ploidy
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// Splits the markers into ranges of at most `size`.
+    pub fn ranges(&self, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        let markers = self.markers();
+        (0..markers).step_by(size).map(move |start| start..markers.min(start + size))
+    }
+
+    /// Calls `visit` on each block of at most `size` markers, in parallel, and returns what it
+    /// gives in marker order.
+    pub fn map_blocks<T: Send>(
+        &self,
+        size: usize,
+        monitor: &Monitor,
+        visit: impl Fn(Range<usize>, &Block) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        monitor.start(self.markers());
+        let ranges: Vec<_> = self.ranges(size).collect();
+        ranges
+            .into_par_iter()
+            .map(|range| {
+                let block = self.block(range.clone())?;
+                let value = visit(range, &block);
+                monitor.advance(block.len())?;
+                Ok(value)
+            })
+            .collect()
+    }
+
+    /// Calls `visit` on each marker, in parallel, with its own `width` cells of `out`.
+    pub fn fill_by_marker<T: Send>(
+        &self,
+        out: &mut [T],
+        width: usize,
+        monitor: &Monitor,
+        visit: impl Fn(Calls, &mut [T]) + Sync,
+    ) -> Result<()> {
+        const BLOCK: usize = 256;
+        assert_eq!(out.len(), width * self.markers());
+        monitor.start(self.markers());
+        out.par_chunks_mut((BLOCK * width).max(1)).enumerate().try_for_each(|(index, cells)| {
+            let block = self.block(index * BLOCK..index * BLOCK + cells.len() / width)?;
+            for (calls, cells) in block.iter().zip(cells.chunks_exact_mut(width)) {
+                visit(calls, cells);
+            }
+            Ok(monitor.advance(block.len())?)
+        })
+    }
+
+    /// Reads a range of the view's markers.
+    pub fn block(&self, range: Range<usize>) -> Result<Block<'a>> {
+        let stored = Block {
+            markers: range.len(),
+            bytes: self.stored_bytes(range)?,
+            encoding: self.encoding,
+            samples: self.stored_samples,
+        };
+        let Some(chosen) = &self.samples else {
+            return Ok(stored);
+        };
+        let width = self.encoding.bytes_per_marker(chosen.len());
+        let mut bytes = vec![0; width * stored.len()];
+        for (calls, out) in stored.iter().zip(bytes.chunks_exact_mut(width.max(1))) {
+            calls.gather(chosen, out);
+        }
+        Ok(Block { bytes: bytes.into(), samples: chosen.len(), ..stored })
+    }
+
+    fn stored_bytes(&self, range: Range<usize>) -> Result<Cow<'a, [u8]>> {
+        let width = self.encoding.bytes_per_marker(self.stored_samples);
+        let span = |first: usize, count: usize| first * width..(first + count) * width;
+        let runs: Vec<_> = match &self.markers {
+            None => vec![span(range.start, range.len())],
+            Some(chosen) => chosen[range]
+                .chunk_by(|a, b| a + 1 == *b)
+                .map(|run| span(run[0], run.len()))
+                .collect(),
+        };
+        match (self.source, runs.as_slice()) {
+            (Source::Memory(bytes), [run]) => Ok(bytes[run.clone()].into()),
+            (Source::Memory(bytes), _) => {
+                let parts: Vec<_> = runs.into_iter().map(|run| &bytes[run]).collect();
+                Ok(parts.concat().into())
+            }
+            (Source::File { path, offset }, _) => read_runs(path, offset, &runs)
+                .map(Cow::from)
+                .map_err(|source| Error::Io { path: path.into(), source }),
+        }
+    }
+}
+
+fn read_runs(path: &Path, offset: u64, runs: &[Range<usize>]) -> std::io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let mut bytes = vec![0; runs.iter().map(Range::len).sum()];
+    let mut filled = 0;
+    for run in runs {
+        file.seek(SeekFrom::Start(offset + run.start as u64))?;
+        file.read_exact(&mut bytes[filled..][..run.len()])?;
+        filled += run.len();
+    }
+    Ok(bytes)
+}
+
+/// Composes two selections. The result is `None` where it keeps the whole store in order.
+fn narrow(
+    current: Option<&[usize]>,
+    mut chosen: Vec<usize>,
+    stored: usize,
+) -> Result<Option<Vec<usize>>> {
+    if chosen.iter().any(|&index| index >= current.map_or(stored, <[usize]>::len)) {
+        return Err(Error::Damaged("an index lies outside it"));
+    }
+    if let Some(current) = current {
+        chosen.iter_mut().for_each(|index| *index = current[*index]);
+    }
+    Ok((!chosen.iter().copied().eq(0..stored)).then_some(chosen))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::testing::{Panel, config};
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn a_view_holds_the_dosages_that_were_packed(panel in Panel::arbitrary(), step in 1..4usize) {
+            let samples: Vec<_> = (0..panel.samples).rev().step_by(step).collect();
+            let markers: Vec<_> = (0..panel.markers).step_by(step).collect();
+            let view = panel.genotypes().select_samples(samples.clone())?.select_markers(markers.clone())?;
+            let mut decoded = vec![0.0; samples.len()];
+            for (calls, &marker) in view.block(0..markers.len())?.iter().zip(&markers) {
+                calls.decode(&mut decoded, f64::NAN);
+                let expected: Vec<_> = samples.iter().map(|&sample| panel.marker(marker)[sample]).collect();
+                prop_assert_eq!(format!("{decoded:?}"), format!("{expected:?}"));
+                let called = || expected.iter().filter(|dosage| !dosage.is_nan());
+                let (count, sum) = calls.called_and_sum();
+                prop_assert_eq!(count, called().count());
+                prop_assert!((sum - called().sum::<f64>()).abs() < 1e-9);
+            }
+        }
+    }
+}

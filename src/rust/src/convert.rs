@@ -1,0 +1,44 @@
+//! Between R's vectors and plain Rust values.
+
+use extendr_api::prelude::*;
+use faer::MatRef;
+
+use crate::failure::{Failure, Outcome};
+
+/// The element `name` of an R list, or `NULL`.
+pub fn element(list: &List, name: &str) -> Robj {
+    list.iter().find(|(key, _)| *key == name).map_or(().into(), |(_, value)| value)
+}
+
+/// R's one-based integer indices, from zero.
+pub fn indices(vector: &Robj) -> Outcome<Vec<usize>> {
+    let one_based: &[i32] = vector.try_into()?;
+    let from_zero = |&index: &i32| usize::try_from(index).ok()?.checked_sub(1);
+    one_based
+        .iter()
+        .map(from_zero)
+        .collect::<Option<_>>()
+        .ok_or_else(|| Failure::new("internal", "An index is not positive."))
+}
+
+/// A view of an R matrix of doubles.
+pub fn matrix(matrix: &RMatrix<f64>) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(matrix.data(), matrix.nrows(), matrix.ncols())
+}
+
+/// A new R vector of doubles that `fill` writes in place, so that no copy is made.
+pub fn doubles<T>(
+    length: usize,
+    fill: impl FnOnce(&mut [f64]) -> Outcome<T>,
+) -> Outcome<(Robj, T)> {
+    let mut vector = Robj::from(Doubles::new(length));
+    let value = fill((&mut vector).try_into()?)?;
+    Ok((vector, value))
+}
+
+/// A new raw vector that `fill` writes in place.
+pub fn raw(length: usize, fill: impl FnOnce(&mut [u8]) -> Outcome<()>) -> Outcome<Robj> {
+    let mut vector = Robj::from(Raw::new(length));
+    fill((&mut vector).try_into()?)?;
+    Ok(vector)
+}

@@ -1,0 +1,133 @@
+//! The store of a `genotypes` object: packing, viewing and unpacking.
+
+use std::path::PathBuf;
+
+use extendr_api::prelude::*;
+use genotypes::pack::{self, Cell, OutOfRange};
+use genotypes::{Encoding, Genotypes, Source};
+
+use crate::convert::{doubles, element, indices, raw};
+use crate::failure::{Outcome, reply};
+use crate::job::Job;
+
+/// The list that `geno_view()` makes.
+pub struct View {
+    list: List,
+    bytes: Robj,
+    path: Option<PathBuf>,
+}
+
+impl TryFrom<&Robj> for View {
+    type Error = Error;
+
+    fn try_from(view: &Robj) -> Result<Self, Error> {
+        let list = List::try_from(view)?;
+        let path = Option::<String>::try_from(element(&list, "path"))?.map(PathBuf::from);
+        Ok(Self { bytes: element(&list, "bytes"), path, list })
+    }
+}
+
+impl TryFrom<Robj> for View {
+    type Error = Error;
+
+    fn try_from(view: Robj) -> Result<Self, Error> {
+        Self::try_from(&view)
+    }
+}
+
+impl View {
+    pub fn genotypes(&self) -> Outcome<Genotypes<'_>> {
+        let field = |name| element(&self.list, name);
+        let source = match &self.path {
+            Some(path) => Source::File { path, offset: field("offset").try_into()? },
+            None => Source::Memory((&self.bytes).try_into()?),
+        };
+        let encoding = match field("scale").try_into()? {
+            0 => Encoding::TwoBit,
+            scale => Encoding::Fixed { scale },
+        };
+        let (samples, markers) = (field("samples").try_into()?, field("markers").try_into()?);
+        let mut genotypes =
+            Genotypes::new(source, encoding, field("ploidy").try_into()?, samples, markers)?;
+        if !field("sample_index").is_null() {
+            genotypes = genotypes.select_samples(indices(&field("sample_index"))?)?;
+        }
+        if !field("marker_index").is_null() {
+            genotypes = genotypes.select_markers(indices(&field("marker_index"))?)?;
+        }
+        Ok(genotypes)
+    }
+}
+
+/// The `store` element of a `genotypes` object in memory.
+pub fn store(bytes: Robj, encoding: Encoding, samples: usize, markers: usize) -> List {
+    let scale = match encoding {
+        Encoding::TwoBit => 0,
+        Encoding::Fixed { scale } => scale,
+    };
+    list!(bytes = bytes, scale = scale, samples = samples, markers = markers)
+}
+
+fn pack_cells<T: Cell>(cells: &[T], samples: usize, ploidy: u8, job: &Job) -> Outcome<List> {
+    let encoding = match job.run(|_| Outcome::Ok(pack::choose_encoding(cells, ploidy)))? {
+        Ok(encoding) => encoding,
+        Err(OutOfRange(position)) => return Ok(list!(out_of_range = position + 1)),
+    };
+    let markers = cells.len() / samples;
+    let bytes = raw(encoding.bytes_per_marker(samples) * markers, |bytes| {
+        job.run(|_| {
+            pack::pack(cells, samples, encoding, bytes);
+            Outcome::Ok(())
+        })
+    })?;
+    Ok(store(bytes, encoding, samples, markers))
+}
+
+// Gives a store, or the position of a dosage that is out of range.
+#[extendr]
+fn rs_pack(dosages: Robj, samples: usize, ploidy: u8, job: Job) -> List {
+    reply(|| match dosages.as_integer_slice() {
+        Some(cells) => pack_cells(cells, samples, ploidy, &job),
+        None => pack_cells::<f64>((&dosages).try_into()?, samples, ploidy, &job),
+    })
+}
+
+// Copies a view into a store of its own.
+#[extendr]
+fn rs_collect(view: View, job: Job) -> List {
+    reply(|| {
+        let genotypes = view.genotypes()?;
+        let width = genotypes.encoding().bytes_per_marker(genotypes.samples());
+        let bytes = raw(width * genotypes.markers(), |bytes| {
+            job.run(|monitor| {
+                genotypes.fill_by_marker(bytes, width, monitor, |calls, out| {
+                    out.copy_from_slice(calls.bytes)
+                })
+            })
+        })?;
+        Ok(store(bytes, genotypes.encoding(), genotypes.samples(), genotypes.markers()))
+    })
+}
+
+#[extendr]
+fn rs_unpack(view: View, job: Job) -> List {
+    reply(|| {
+        let genotypes = view.genotypes()?;
+        let (samples, missing) = (genotypes.samples(), f64::na());
+        let (dosages, ()) = doubles(samples * genotypes.markers(), |dosages| {
+            job.run(|monitor| {
+                genotypes.fill_by_marker(dosages, samples, monitor, |calls, out| {
+                    calls.decode(out, missing)
+                })
+            })
+        })?;
+        Ok(dosages)
+    })
+}
+
+extendr_module! {
+    mod geno;
+    fn rs_pack;
+    fn rs_collect;
+    fn rs_unpack;
+}

@@ -1,0 +1,17 @@
+//! The R bindings: convert, call, convert back. The only code that knows R.
+
+mod convert;
+mod failure;
+mod geno;
+mod job;
+mod kinship;
+mod symmetry;
+
+use extendr_api::prelude::*;
+
+extendr_module! {
+    mod pleioscan;
+    use geno;
+    use kinship;
+    use symmetry;
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(pleioscan)
+
+test_check("pleioscan")

@@ -1,0 +1,32 @@
+# A file of the reference data, which is not part of the package. Skips the test without it.
+shared_file <- function(...) {
+  folder <- Sys.getenv("PLEIOSCAN_SHARED")
+  testthat::skip_if(folder == "", "PLEIOSCAN_SHARED is not set")
+  file.path(folder, "data", ...)
+}
+
+read_shared_csv <- function(...) {
+  utils::read.csv(shared_file(...), check.names = FALSE)
+}
+
+# Makes a function compute its value once for all tests.
+cached <- function(make) {
+  value <- NULL
+  function() {
+    if (is.null(value)) value <<- make()
+    value
+  }
+}
+
+# The cassava panel: `accessions`, `geno` (chromosome 1) and the genome-wide `kinship`.
+cassava <- cached(function() {
+  table <- read_shared_csv("cassava", "chr1_dosages.csv.gz")
+  dosages <- t(as.matrix(table[-(1:5)]))
+  colnames(dosages) <- table$marker
+  kinship <- read_shared_csv("cassava", "kinship.csv.gz")
+  list(
+    accessions = read_shared_csv("cassava", "accessions.csv"),
+    geno = as_genotypes(dosages, table[1:5]),
+    kinship = as.matrix(data.frame(kinship[-1], row.names = kinship[[1]], check.names = FALSE))
+  )
+})
