@@ -1,0 +1,53 @@
+# Chromosomes of 30 Mb and one Morgan.
+simulate_map <- function(markers, chromosomes) {
+  chr <- sort(rep_len(seq_len(chromosomes), markers))
+  pos <- unlist(lapply(tabulate(chr), function(count) sort(sample.int(3e7, count))))
+  bases <- c("A", "C", "G", "T")
+  ref <- sample.int(4, markers, replace = TRUE)
+  alt <- (ref + sample.int(3, markers, replace = TRUE) - 1) %% 4 + 1
+  new_map(paste0("S", chr, "_", pos), chr, pos, bases[ref], bases[alt])
+}
+
+# Full-sib families of about eight. Most crosses stay within a gene pool.
+simulate_population <- function(accessions, map, inbred) {
+  gap <- ifelse(duplicated(map$chr), c(0, diff(map$pos)), Inf)
+  pool <- rep(1:3, each = 20)
+  haplotypes <- founder_haplotypes(rep(pool, each = 2), gap)
+  families <- ceiling(accessions / 8)
+  mother <- sample(length(pool), families, replace = TRUE)
+  father <- vapply(mother, function(founder) {
+    sample(length(pool), 1, prob = ifelse(pool == pool[founder], 12, 1) * (seq(pool) != founder))
+  }, integer(1))
+  family <- sort(rep_len(seq_len(families), accessions))
+
+  recombination <- (1 - exp(-2 * gap / 3e7)) / 2
+  gamete <- function(first, second) {
+    ifelse(cumsum(stats::runif(length(gap)) < recombination) %% 2 == 0, first, second)
+  }
+  from_founder <- function(founder) gamete(haplotypes[, 2 * founder - 1], haplotypes[, 2 * founder])
+  dosages <- t(vapply(family, function(cross) {
+    egg <- from_founder(mother[cross])
+    pollen <- from_founder(father[cross])
+    if (inbred) 2L * gamete(egg, pollen) else egg + pollen
+  }, integer(length(gap))))
+
+  names <- paste0("SIM", formatC(seq_len(accessions), width = nchar(accessions) + 1, flag = "0"))
+  dimnames(dosages) <- list(names, map$marker)
+  pedigree <- tibble::tibble(
+    germplasmName = names, family = paste0("F", family), pool = LETTERS[pool[mother[!!family]]]
+  )
+  list(dosages = dosages, pedigree = pedigree)
+}
+
+# Thresholds a latent process that forgets over 500 kb, at frequencies that differ between pools.
+founder_haplotypes <- function(pool, gap) {
+  memory <- exp(-gap / 5e5)
+  latent <- random_normal(length(pool), length(gap))
+  for (marker in seq_along(gap)[-1]) {
+    latent[, marker] <- memory[marker] * latent[, marker - 1] +
+      sqrt(1 - memory[marker]^2) * latent[, marker]
+  }
+  threshold <- stats::qnorm(stats::runif(length(gap), 0.12, 0.88)) +
+    0.45 * random_normal(length(gap), max(pool))
+  t(latent) < threshold[, pool]
+}
