@@ -1,0 +1,39 @@
+# The panels that the benchmarks share. `cassava()` and `shared_file()` come from the tests.
+source("tests/testthat/helper-shared.R")
+
+# Unlinked markers on ten chromosomes, for samples admixed from five populations.
+admixed_dosages <- function(samples = 2000, markers = 20000, seed = 1) {
+  withr::local_seed(seed)
+  shares <- matrix(stats::rgamma(samples * 5, 0.3), samples)
+  ancestral <- rep(stats::runif(markers, 0.1, 0.9), each = 5)
+  frequencies <- matrix(stats::rbeta(5 * markers, 9 * ancestral, 9 * (1 - ancestral)), 5)
+  dosages <- stats::rbinom(samples * markers, 2, (shares / rowSums(shares)) %*% frequencies)
+  matrix(dosages, samples, dimnames = list(paste0("s", 1:samples), paste0("m", 1:markers)))
+}
+
+admixed_panel <- function(samples = 2000, markers = 20000, seed = 1) {
+  dosages <- admixed_dosages(samples, markers, seed)
+  map <- data.frame(
+    marker = colnames(dosages), chr = ceiling(10 * (1:markers) / markers), pos = 1000 * (1:markers),
+    ref = "A", alt = "C"
+  )
+  as_genotypes(dosages, map)
+}
+
+# The 6,217 real markers, and six copies that each have 2% of their calls redrawn.
+cassava_panel <- function() {
+  withr::local_seed(1)
+  real <- as.matrix(cassava()$geno)
+  frequency <- colMeans(real)[col(real)] / 2
+  copies <- lapply(2:7, function(copy) {
+    redrawn <- which(stats::runif(length(real)) < 0.02)
+    real[redrawn] <- stats::rbinom(length(redrawn), 2, frequency[redrawn])
+    colnames(real) <- paste0(colnames(real), "_", copy)
+    real
+  })
+  dosages <- do.call(cbind, c(list(real), copies))
+  map <- cassava()$geno$map[rep(seq_len(ncol(real)), 7), ]
+  map$marker <- colnames(dosages)
+  map$chr <- rep(1:7, each = ncol(real))
+  as_genotypes(dosages, map)
+}
