@@ -8,4 +8,18 @@ rs_unpack <- function(view, job) .Call(wrap__rs_unpack, view, job)
 
 rs_kinship_parts <- function(view, min_maf, job) .Call(wrap__rs_kinship_parts, view, min_maf, job)
 
+rs_ld_correlations <- function(rows, columns, squared, job) .Call(wrap__rs_ld_correlations, rows, columns, squared, job)
+
+rs_ld_pairs <- function(view, layout, min_r2, most, job) .Call(wrap__rs_ld_pairs, view, layout, min_r2, most, job)
+
+rs_ld_bins <- function(view, layout, positions, limits, job) .Call(wrap__rs_ld_bins, view, layout, positions, limits, job)
+
+rs_ld_prune <- function(view, layout, max_r2, job) .Call(wrap__rs_ld_prune, view, layout, max_r2, job)
+
+rs_ld_blocks <- function(view, layout, min_r2, skip, job) .Call(wrap__rs_ld_blocks, view, layout, min_r2, skip, job)
+
+rs_principal_components <- function(view, count, standardise, job) .Call(wrap__rs_principal_components, view, count, standardise, job)
+
+rs_effective_tests <- function(view, sizes, share, job) .Call(wrap__rs_effective_tests, view, sizes, share, job)
+
 rs_kinship_flaw <- function(kinship, job) .Call(wrap__rs_kinship_flaw, kinship, job)

@@ -3,13 +3,14 @@
 #' VanRaden's first matrix, as `rrBLUP::A.mat()` gives it: \eqn{K = ZZ' / \sum_j c\,p_j(1 - p_j)},
 #' with \eqn{Z} the dosages less their means, \eqn{c} the ploidy and \eqn{p_j} the frequencies.
 #' A missing call counts as the marker's mean. Markers with less than one copy of the minor
-#' allele in the whole panel are left out.
+#' allele in the whole panel are left out. The limit is 50,000 samples.
 #'
 #' @param geno Genotypes from [as_genotypes()].
 #' @param exclude Names of markers to leave out.
 #' @param threads The number of threads. The default is `getOption("pleioscan.threads")`, or else
 #'   the cores that this process may use. Results do not depend on it.
-#' @return A samples-by-samples matrix with names.
+#' @return A plain samples-by-samples matrix with names, which other packages accept too.
+#' @seealso [plot_kinship()] and [tidy_kinship()].
 #' @examples
 #' dosages <- matrix(rbinom(4 * 200, 2, 0.3), 4, dimnames = list(letters[1:4], paste0("m", 1:200)))
 #' kinship_matrix(as_genotypes(dosages))
@@ -17,12 +18,14 @@
 kinship_matrix <- function(geno, exclude = NULL, threads = NULL) {
   check_genotypes(geno)
   if (!is.null(exclude)) check_known(exclude, colnames(geno), "among the markers")
-  parts <- kinship_parts(geno, which(!colnames(geno) %in% exclude), threads)
+  markers <- if (length(exclude) > 0) which(!colnames(geno) %in% exclude)
+  parts <- kinship_parts(geno, markers, threads)
   kinship_from_parts(parts, rownames(geno))
 }
 
 # The numerator `cross` and the denominator `scale`, each a sum over the markers at `markers`.
 kinship_parts <- function(geno, markers, threads, call = caller_env()) {
+  check_square(nrow(geno), "samples", call = call)
   min_maf <- 1 / (geno$ploidy * nrow(geno))
   call_rust(rs_kinship_parts, geno_view(geno, markers = markers), min_maf * (1 - 1e-9),
     label = "Kinship", threads = threads, call = call
@@ -37,4 +40,50 @@ kinship_from_parts <- function(parts, samples, call = caller_env()) {
   dim(kinship) <- rep(length(samples), 2)
   dimnames(kinship) <- list(samples, samples)
   kinship
+}
+
+# Refuses a matrix with a row and a column for each of `size` things, past `most`.
+check_square <- function(size, what, most = 50000, remedy = NULL, call = caller_env()) {
+  if (size == 0) {
+    abort_pleioscan("There are no {what} to work on.", "empty", call = call)
+  }
+  if (size > most) {
+    abort_pleioscan(
+      c(
+        "A matrix of {big_number(size)} by {big_number(size)} {what} would take {gigabytes} GB.",
+        i = "The limit is {big_number(most)} {what}.", i = remedy
+      ),
+      "too_large",
+      gigabytes = format(signif(8e-9 * size^2, 2), big.mark = ",", scientific = FALSE), call = call
+    )
+  }
+}
+
+#' A kinship as a table
+#'
+#' @param kinship A matrix from [kinship_matrix()], or anything that [as_kinship()] takes, of at
+#'   most 10,000 samples.
+#' @return A tibble with a row for each pair of samples, and for each sample with itself:
+#'   `sample1`, `sample2` and `kinship`.
+#' @examples
+#' set.seed(1)
+#' geno <- simulate_study(accessions = 40, markers = 300)$genotypes
+#' pairs <- tidy_kinship(kinship_matrix(geno))
+#' subset(pairs, sample1 != sample2 & kinship > 0.5)
+#' @export
+tidy_kinship <- function(kinship) {
+  kinship <- checked_kinship(kinship)
+  check_square(nrow(kinship), "samples", 10000)
+  cells <- triangle_cells(nrow(kinship), diagonal = TRUE)
+  samples <- rownames(kinship)
+  tibble::tibble(
+    sample1 = samples[cells[, 1]], sample2 = samples[cells[, 2]], kinship = kinship[cells]
+  )
+}
+
+# The row and column of each cell in the upper triangle of a square matrix, row by row.
+triangle_cells <- function(size, diagonal) {
+  rows <- seq_len(size)
+  counts <- size - rows + diagonal
+  cbind(rep(rows, counts), sequence(counts, from = rows + !diagonal))
 }

@@ -15,15 +15,18 @@ kinship_matrix(geno, exclude = NULL, threads = NULL)
 the cores that this process may use. Results do not depend on it.}
 }
 \value{
-A samples-by-samples matrix with names.
+A plain samples-by-samples matrix with names, which other packages accept too.
 }
 \description{
 VanRaden's first matrix, as \code{rrBLUP::A.mat()} gives it: \eqn{K = ZZ' / \sum_j c\,p_j(1 - p_j)},
 with \eqn{Z} the dosages less their means, \eqn{c} the ploidy and \eqn{p_j} the frequencies.
 A missing call counts as the marker's mean. Markers with less than one copy of the minor
-allele in the whole panel are left out.
+allele in the whole panel are left out. The limit is 50,000 samples.
 }
 \examples{
 dosages <- matrix(rbinom(4 * 200, 2, 0.3), 4, dimnames = list(letters[1:4], paste0("m", 1:200)))
 kinship_matrix(as_genotypes(dosages))
+}
+\seealso{
+\code{\link[=plot_kinship]{plot_kinship()}} and \code{\link[=tidy_kinship]{tidy_kinship()}}.
 }

@@ -1,7 +1,6 @@
 //! The genomic relationship matrix.
 
 use extendr_api::prelude::*;
-use faer::MatMut;
 
 use crate::convert::doubles;
 use crate::failure::reply;
@@ -14,7 +13,6 @@ fn rs_kinship_parts(view: View, min_maf: f64, job: Job) -> List {
         let genotypes = view.genotypes()?;
         let samples = genotypes.samples();
         let (cross, scale) = doubles(samples * samples, |cross| {
-            let cross = MatMut::from_column_major_slice_mut(cross, samples, samples);
             job.run(|monitor| {
                 genotypes::kinship::cross_product(&genotypes, min_maf, cross, monitor)
             })

@@ -5,6 +5,8 @@ mod failure;
 mod geno;
 mod job;
 mod kinship;
+mod ld;
+mod spectrum;
 mod symmetry;
 
 use extendr_api::prelude::*;
@@ -13,5 +15,7 @@ extendr_module! {
     mod pleioscan;
     use geno;
     use kinship;
+    use ld;
+    use spectrum;
     use symmetry;
 }

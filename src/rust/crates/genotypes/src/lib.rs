@@ -3,8 +3,13 @@
 mod block;
 mod encoding;
 mod error;
+mod gram;
 pub mod kinship;
+mod lanczos;
+pub mod ld;
 pub mod pack;
+mod popcount;
+pub mod spectrum;
 mod store;
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,99 @@
+#' Principal components of the genotypes
+#'
+#' The leading components of the centred dosages, equal to those of [stats::prcomp()] up to sign.
+#' A missing call counts as the marker's mean, and a constant marker adds nothing. Each component's
+#' sign makes its most extreme score positive.
+#'
+#' The work is done on the smaller side of the matrix. Where that is the samples, the limit is
+#' 50,000 of them.
+#'
+#' @inheritParams kinship_matrix
+#' @param k The number of components. The default is 10, or as many as the data have.
+#' @param scale Whether to give each marker unit variance, which gives rare alleles more weight.
+#' @return A `pleioscan_pca`: a list with the samples-by-`k` matrix `scores`, and each component's
+#'   `variance` and `share` of the total.
+#'
+#'   `tidy(x)` has `sample`, `component` and `score`. `tidy(x, "variance")` has `component`,
+#'   `variance`, `share` and `cumulative`.
+#' @seealso [add_components()], [autoplot.pleioscan_pca()] and [ancestry()].
+#' @examples
+#' set.seed(1)
+#' pca <- genotype_pca(simulate_study(accessions = 100, markers = 600)$genotypes, k = 3)
+#' pca
+#' tidy(pca, "variance")
+#' @export
+genotype_pca <- function(geno, k = NULL, scale = FALSE, threads = NULL) {
+  check_genotypes(geno)
+  if (!is.null(k)) check_number(k, 1, whole = TRUE)
+  check_flag(scale)
+  pca <- leading_components(geno, k %||% 10, scale, threads)
+  found <- length(pca$share)
+  if (found < (k %||% 1)) {
+    abort_pleioscan(
+      "{.arg k} is {k %||% 10}, but {count_of(nrow(geno), 'sample')} and
+       {count_of(ncol(geno), 'marker')} have only {count_of(found, 'component')}.",
+      "argument"
+    )
+  }
+  pca
+}
+
+# Up to `k` components: fewer where the rank of the dosages is lower.
+leading_components <- function(geno, k, scale, threads, call = caller_env()) {
+  samples <- nrow(geno)
+  check_square(ncol(geno), "markers", Inf, call = call)
+  check_square(samples, "samples", if (2 * ncol(geno) < samples) Inf else 50000, call = call)
+  eigen <- call_rust(rs_principal_components, geno_view(geno), min(k, dim(geno)), scale,
+    label = "Principal components", threads = threads, call = call
+  )
+  real <- which(eigen$values > max(1e-10 * eigen$trace, 1e-9))
+  names <- sprintf("PC%d", real)
+  # Scaled markers come with length one, not variance one.
+  squares <- stats::setNames(eigen$values[real], names) * if (scale) samples - 1 else 1
+  scores <- matrix(eigen$vectors, samples)[, real, drop = FALSE]
+  extreme <- scores[cbind(max.col(t(round(abs(scores), 9)), "first"), real)]
+  scores <- scores * rep(sign(extreme) * sqrt(squares), each = samples)
+  dimnames(scores) <- list(rownames(geno), names)
+  structure(
+    list(
+      scores = scores, variance = squares / (samples - 1),
+      share = stats::setNames(eigen$values[real] / eigen$trace, names), markers = ncol(geno)
+    ),
+    class = "pleioscan_pca"
+  )
+}
+
+#' @rdname genotype_pca
+#' @param x Components from `genotype_pca()`.
+#' @param table Which table to give.
+#' @param ... Unused.
+#' @export
+tidy.pleioscan_pca <- function(x, table = c("scores", "variance"), ...) {
+  check_no_dots(...)
+  switch(match_choice(table, c("scores", "variance")),
+    scores = long_by_sample(x$scores, "component", "score"),
+    variance = tibble::tibble(
+      component = names(x$share), variance = unname(x$variance), share = unname(x$share),
+      cumulative = cumsum(unname(x$share))
+    )
+  )
+}
+
+# A matrix with samples in rows, as a table with its column names in `key` and cells in `value`.
+long_by_sample <- function(matrix, key, value) {
+  columns <- list(rownames(matrix)[row(matrix)], colnames(matrix)[col(matrix)], as.vector(matrix))
+  tibble::as_tibble(stats::setNames(columns, c("sample", key, value)))
+}
+
+#' @export
+print.pleioscan_pca <- function(x, ...) {
+  writeLines(c(
+    paste0(
+      "<pleioscan_pca> ", count_of(ncol(x$scores), "component"), " of ",
+      count_of(nrow(x$scores), "sample"), " by ", count_of(x$markers, "marker")
+    ),
+    "Share of variance (%):"
+  ))
+  print(round(100 * x$share, 1))
+  invisible(x)
+}

@@ -1,0 +1,13 @@
+test_that("components are joined by name, and every row is kept", {
+  withr::local_seed(1)
+  pca <- genotype_pca(as_genotypes(random_dosages(10, 50)), 2)
+  data <- data.frame(line = factor(c("s007", "S002", "s003", "s007")), y = 1:4)
+  expect_message(joined <- add_components(data, pca, "line"), "near miss")
+  expect_named(joined, c("line", "y", "PC1", "PC2"))
+  expect_identical(joined$PC2, unname(pca$scores[c(7, NA, 3, 7), 2]))
+  expect_message(add_components(joined[-2, ], pca, "line"), class = "pleioscan_message_replaced")
+  expect_pleioscan_error(add_components(data, pca, "y"), "no_common_samples")
+  expect_pleioscan_error(add_components(data, pca, "Line"), "unknown_name")
+  expect_pleioscan_error(add_components(data, pca), "argument")
+  expect_pleioscan_error(add_components(data, pca$scores, "line"), "argument")
+})
