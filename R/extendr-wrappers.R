@@ -22,4 +22,8 @@ rs_principal_components <- function(view, count, standardise, job) .Call(wrap__r
 
 rs_effective_tests <- function(view, sizes, share, job) .Call(wrap__rs_effective_tests, view, sizes, share, job)
 
+rs_marker_stats <- function(view, test, job) .Call(wrap__rs_marker_stats, view, test, job)
+
+rs_sample_stats <- function(view, job) .Call(wrap__rs_sample_stats, view, job)
+
 rs_kinship_flaw <- function(kinship, job) .Call(wrap__rs_kinship_flaw, kinship, job)

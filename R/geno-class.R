@@ -2,7 +2,8 @@
 #
 # `store` holds packed markers (the layouts are in encoding.rs): `bytes`, or a file's `path` and
 # `offset`; `scale`, which is 0 for two-bit calls; and the numbers of `samples` and `markers`.
-# `map` has a row for each marker, with marker, chr, pos, ref and alt first.
+# `map` has a row for each marker, with marker, chr, pos, ref and alt first, and perhaps dr2.
+# `record` is there once something has been removed or changed: see qc_record().
 new_genotypes <- function(store, samples, map, ploidy) {
   structure(
     list(store = store, samples = samples, map = map, ploidy = as.integer(ploidy), version = 1L),
@@ -110,7 +111,8 @@ print.genotypes <- function(x, ...) {
       " on ", count_of(length(chromosomes), "chromosome"), ", ploidy ", x$ploidy
     ),
     paste("Samples:", examples(x$samples, 3)),
-    paste("Markers:", examples(x$map$marker, 3))
+    paste("Markers:", examples(x$map$marker, 3)),
+    describe_record(x$record)
   ))
   invisible(x)
 }

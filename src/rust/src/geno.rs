@@ -68,6 +68,12 @@ pub fn store(bytes: Robj, encoding: Encoding, samples: usize, markers: usize) ->
     list!(bytes = bytes, scale = scale, samples = samples, markers = markers)
 }
 
+/// An R vector with `NA` in place of NaN.
+pub fn with_na(values: impl ExactSizeIterator<Item = f64>) -> Doubles {
+    let missing = f64::na();
+    Doubles::from_values(values.map(|value| if value.is_nan() { missing } else { value }))
+}
+
 fn pack_cells<T: Cell>(cells: &[T], samples: usize, ploidy: u8, job: &Job) -> Outcome<List> {
     let encoding = match job.run(|_| Outcome::Ok(pack::choose_encoding(cells, ploidy)))? {
         Ok(encoding) => encoding,

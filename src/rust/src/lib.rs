@@ -7,6 +7,7 @@ mod job;
 mod kinship;
 mod ld;
 mod spectrum;
+mod quality;
 mod symmetry;
 
 use extendr_api::prelude::*;
@@ -17,5 +18,6 @@ extendr_module! {
     use kinship;
     use ld;
     use spectrum;
+    use quality;
     use symmetry;
 }

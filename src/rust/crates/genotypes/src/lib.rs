@@ -10,6 +10,7 @@ pub mod ld;
 pub mod pack;
 mod popcount;
 pub mod spectrum;
+pub mod stats;
 mod store;
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,49 @@
+#' Statistics of markers and of samples
+#'
+#' Frequencies use the dosages as they are. Heterozygosity and the Hardy-Weinberg test need whole
+#' calls, so, as in PLINK 2, they use the dosages that lie within 0.1 of a whole number.
+#'
+#' @inheritParams kinship_matrix
+#' @return A tibble. `marker_info()` has a row for each marker:
+#'   * `marker`, `chr`, `pos`, `ref`, `alt`: the map.
+#'   * `af`, `maf`: the frequencies of the `alt` allele and of the rarer allele.
+#'   * `missing`: the share of samples without a dosage.
+#'   * `heterozygosity`: the share of calls that hold both alleles.
+#'   * `hwe`: the p-value of the exact Hardy-Weinberg test; `NA` unless the ploidy is 2.
+#'   * `dr2`: the imputation quality that the file gave as DR2 or R2, or `NA`.
+#'
+#'   `sample_info()` has a row for each sample, with `sample`, `missing` and `heterozygosity`.
+#' @references Wigginton, Cutler and Abecasis (2005). A note on exact tests of Hardy-Weinberg
+#'   equilibrium. *American Journal of Human Genetics* 76, 887-893.
+#' @seealso [filter_markers()]
+#' @examples
+#' dosages <- matrix(c(0, 1, 2, 2, NA, 0), 3, dimnames = list(c("a", "b", "c"), c("m1", "m2")))
+#' marker_info(as_genotypes(dosages))
+#' sample_info(as_genotypes(dosages))
+#' @export
+marker_info <- function(geno, threads = NULL) {
+  check_genotypes(geno)
+  marker_stats(geno, test = TRUE, threads)
+}
+
+marker_stats <- function(geno, test = FALSE, threads = NULL, call = caller_env()) {
+  stats <- call_rust(rs_marker_stats, geno_view(geno), test,
+    label = "Marker statistics", threads = threads, call = call
+  )
+  tibble::new_tibble(c(
+    geno$map[c("marker", "chr", "pos", "ref", "alt")],
+    list(af = stats$af, maf = pmin(stats$af, 1 - stats$af)),
+    stats[c("missing", "heterozygosity", "hwe")],
+    list(dr2 = geno$map[["dr2"]] %||% rep(NA_real_, ncol(geno)))
+  ))
+}
+
+#' @rdname marker_info
+#' @export
+sample_info <- function(geno, threads = NULL) {
+  check_genotypes(geno)
+  stats <- call_rust(rs_sample_stats, geno_view(geno),
+    label = "Sample statistics", threads = threads
+  )
+  tibble::new_tibble(c(list(sample = geno$samples), stats))
+}

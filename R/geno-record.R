@@ -1,0 +1,45 @@
+#' What was removed from genotypes, or changed, and why
+#'
+#' Reading, filtering, renaming, joining and imputing each add to a record that stays with the
+#' genotypes. Indexing with `[` keeps the record and adds nothing to it.
+#'
+#' @inheritParams kinship_matrix
+#' @return A tibble with a row for each marker or sample that a step touched: `step` (the
+#'   function), `type` (`"marker"` or `"sample"`), `name`, `action` (`"removed"`, `"renamed"`,
+#'   `"split"` or `"imputed"`), `reason`, and the `value` that was judged, if there was one.
+#' @examples
+#' dosages <- matrix(c(0, 1, 2, 0, 0, 0), 3, dimnames = list(c("a", "b", "c"), c("m1", "m2")))
+#' qc_record(filter_markers(as_genotypes(dosages), maf = 0.05))
+#' @export
+qc_record <- function(geno) {
+  check_genotypes(geno)
+  geno$record %||% record_rows("", "", character(), "", "")
+}
+
+record_rows <- function(step, type, name, action, reason, value = NA_real_) {
+  tibble::tibble(step, type, name, action, reason, value)
+}
+
+add_record <- function(geno, step, type, name, ...) {
+  if (length(name) > 0) {
+    geno$record <- bind_tibbles(list(geno$record, record_rows(step, type, name, ...)))
+  }
+  geno
+}
+
+# Stacks tibbles that have the same columns, without the cost of rbind()'s row names.
+bind_tibbles <- function(tables) {
+  tables <- tables[lengths(tables) > 0]
+  if (length(tables) > 0) tibble::new_tibble(do.call(Map, c(list(c), unname(tables))))
+}
+
+describe_record <- function(record) {
+  if (is.null(record)) {
+    return(NULL)
+  }
+  parts <- lapply(c("marker", "sample"), function(type) {
+    counts <- table(record$action[record$type == type])
+    paste(vapply(counts, count_of, "", type), names(counts))
+  })
+  paste0("Record:  ", paste(unlist(parts), collapse = ", "), "; see qc_record()")
+}
