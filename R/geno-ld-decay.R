@@ -13,6 +13,9 @@
 #' a billion pairs, evenly spaced markers stand in as the first of each pair.
 #'
 #' @inheritParams ld_pairs
+#' @param window The greatest distance between two markers, in the map's units. The default starts
+#'   at a million, and grows fourfold until the overall curve reaches `level` or the windows span
+#'   the chromosomes.
 #' @param level The r squared whose distance is wanted.
 #' @param model The curve to fit.
 #' @param bins The number of equal intervals of distance in the table. The fit uses finer ones.
@@ -31,17 +34,40 @@
 #' decay
 #' tidy(decay)
 #' @export
-ld_decay <- function(geno, window = 1e6, level = 0.2, model = c("logistic", "hill_weir"),
+ld_decay <- function(geno, window = NULL, level = 0.2, model = c("logistic", "hill_weir"),
                      bins = 50, threads = NULL) {
   check_genotypes(geno)
-  check_number(window, 0)
+  if (!is.null(window)) check_number(window, 0)
   check_number(level, 0, 1)
   model <- match_choice(model, c("logistic", "hill_weir"))
   check_number(bins, 1, 1000, whole = TRUE)
-  sums <- decay_sums(geno, thin_windows(ld_windows(geno, window), 1e9), bins, threads)
+  placed <- placed_markers(geno)
+  widths <- window %||% (1e6 * 4^(0:12))
+  for (width in widths) {
+    layout <- ld_windows(geno, width, placed)
+    sums <- decay_sums(geno, thin_windows(layout, 1e9), bins, threads)
+    decay <- if (!is.null(sums)) new_decay(sums, level, model, nrow(geno))
+    if (decay_is_settled(decay) || pair_count(layout) == sum(choose(layout$sizes, 2))) break
+  }
+  decay %||% abort_pleioscan(
+    "No two markers that vary lie within {.arg window} of each other on one chromosome.", "no_pairs"
+  )
+}
+
+# Whether a wider window would tell no more.
+decay_is_settled <- function(decay) {
+  !is.null(decay) && decay$distances$note[1] %in% c(NA, decay_notes[["below"]])
+}
+
+decay_notes <- c(
+  few = "too few pairs for a curve", below = "below the level from the closest pairs on",
+  above = "above the level throughout the window"
+)
+
+new_decay <- function(sums, level, model, samples) {
   groups <- split(sums, factor(sums$chr, unique(sums$chr)))
   groups <- c(list(all = pool_sums(sums, sums$interval)), groups)
-  fit_curve <- decay_fitter(model, groups[[1]], nrow(geno))
+  fit_curve <- decay_fitter(model, groups[[1]], samples)
   parts <- Map(function(chr, sums) {
     describe_decay(chr, sums, fit_curve(sums), level)
   }, names(groups), groups)
@@ -52,44 +78,6 @@ ld_decay <- function(geno, window = 1e6, level = 0.2, model = c("logistic", "hil
     c(tables, list(distance = tables$distances$distance[1], level = level, model = model)),
     class = "pleioscan_ld_decay"
   )
-}
-
-# Empties the windows of all but evenly spaced markers, to leave about `most` pairs.
-thin_windows <- function(layout, most) {
-  rank <- seq_along(layout$last)
-  passed_over <- (rank - 1) %% max(1, ceiling(pair_count(layout) / most)) != 0
-  layout$last[passed_over] <- rank[passed_over]
-  layout
-}
-
-# Sums of pairs, distance and r2, by chromosome and fine `interval`. Those divide the table's equal
-# `bin`s, and are narrowest at short distances, where r2 changes fastest.
-decay_sums <- function(geno, layout, bins, threads, call = caller_env()) {
-  pos <- geno$map$pos[layout$markers]
-  reach <- max(pos[layout$last] - pos)
-  edges <- reach * seq_len(bins) / bins
-  limits <- sort(unique(c(edges, reach * 2^-seq(0, 20, by = 1 / 8))))
-  sums <- call_rust(rs_ld_bins, geno_view(geno), layout, pos, limits,
-    label = "Linkage disequilibrium", threads = threads, call = call
-  )
-  if (length(sums$pairs) == 0) {
-    abort_pleioscan(
-      "No two markers that vary lie within {.arg window} of each other on one chromosome.",
-      "no_pairs",
-      call = call
-    )
-  }
-  sums$chr <- layout$chromosomes[sums$chromosome]
-  sums$bin <- findInterval(limits[sums$interval], edges, left.open = TRUE)
-  pool_sums(list2DF(sums), sums$chromosome * length(limits) + sums$interval)
-}
-
-# Adds up the rows that share a `key`, in the order of the keys.
-pool_sums <- function(sums, key) {
-  totals <- rowsum(cbind(sums$pairs, sums$distance, sums$r2), key)
-  pooled <- sums[match(sort(unique(key)), key), ]
-  pooled[c("pairs", "distance", "r2")] <- unname(totals)
-  pooled
 }
 
 describe_decay <- function(chr, sums, curve, level) {
@@ -113,11 +101,11 @@ describe_decay <- function(chr, sums, curve, level) {
 crossing <- function(curve, level, span) {
   above <- curve(span) > level
   note <- if (anyNA(above)) {
-    "too few pairs for a curve"
+    decay_notes[["few"]]
   } else if (!above[1]) {
-    "below the level from the closest pairs on"
+    decay_notes[["below"]]
   } else if (above[2]) {
-    "above the level throughout the window"
+    decay_notes[["above"]]
   }
   distance <- if (is.null(note)) {
     stats::uniroot(function(x) curve(x) - level, span, tol = 1e-10 * span[2])$root

@@ -62,7 +62,8 @@ prune_markers <- function(geno, r2 = 0.2, window = 1e6, keep = NULL, threads = N
   check_number(r2, 0, 1)
   check_number(window, 0)
   if (!is.null(keep)) check_known(keep, colnames(geno), "among the markers")
-  layout <- ld_windows(geno, window, fate = "kept")
+  placed <- placed_markers(geno, "kept")
+  layout <- ld_windows(geno, window, placed)
   independent <- call_rust(rs_ld_prune, geno_view(geno), layout, r2 + r2_rounding,
     label = "Pruning", threads = threads
   )
@@ -77,8 +78,8 @@ prune_markers <- function(geno, r2 = 0.2, window = 1e6, keep = NULL, threads = N
 
 # The placed `markers` in map order, their `chromosomes` with the `sizes` of those, and for each
 # marker the rank of the `last` one within `window` after it.
-ld_windows <- function(geno, window, fate = "left out", call = caller_env()) {
-  layout <- placed_markers(geno, fate, call)
+ld_windows <- function(geno, window, layout = placed_markers(geno, call = call),
+                       call = caller_env()) {
   pos <- geno$map$pos[layout$markers]
   before <- cumsum(layout$sizes) - layout$sizes
   last <- Map(function(before, size) {

@@ -7,7 +7,7 @@
 \usage{
 ld_decay(
   geno,
-  window = 1e+06,
+  window = NULL,
   level = 0.2,
   model = c("logistic", "hill_weir"),
   bins = 50,
@@ -19,7 +19,9 @@ ld_decay(
 \arguments{
 \item{geno}{Genotypes from \code{\link[=as_genotypes]{as_genotypes()}}.}
 
-\item{window}{The greatest distance between two markers, in the map's units.}
+\item{window}{The greatest distance between two markers, in the map's units. The default starts
+at a million, and grows fourfold until the overall curve reaches \code{level} or the windows span
+the chromosomes.}
 
 \item{level}{The r squared whose distance is wanted.}
 

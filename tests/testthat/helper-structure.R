@@ -21,3 +21,25 @@ chained_dosages <- function(samples, markers, memory = 0.9, missing = 0) {
   }
   0 * random_dosages(samples, markers, missing = missing) + haplotypes() + haplotypes()
 }
+
+# Dosages drawn from the admixture model, and the true `proportions`.
+admixture <- function(samples, markers, k, ploidy = 2, inbred = FALSE, missing = 0) {
+  shares <- proportions(matrix(stats::rgamma(samples * k, 0.3), samples), 1)
+  chances <- shares %*% matrix(stats::rbeta(k * markers, 1, 1), k)
+  draws <- if (inbred) 1 else ploidy
+  copies <- stats::rbinom(length(chances), draws, chances) * ploidy / draws
+  dosages <- 0 * random_dosages(samples, markers, missing = missing) + copies
+  list(geno = as_genotypes(dosages, ploidy = ploidy), proportions = shares)
+}
+
+# The columns of `estimate`, each under the column of `truth` that it follows most closely.
+aligned_to <- function(estimate, truth) {
+  estimate[, max.col(stats::cor(truth, estimate), "first")]
+}
+
+# The data of each layer of a plot, which must also draw without a warning.
+drawn <- function(plot) {
+  withr::local_pdf(NULL)
+  print(plot)
+  ggplot2::ggplot_build(plot)$data
+}

@@ -38,8 +38,8 @@ test_that("a distance that the data do not show is NA, with the reason", {
   expect_pleioscan_error(ld_decay(mapped(dosages), 10), "no_pairs")
 })
 
-test_that("thinning leaves about the pairs asked for", {
-  layout <- ld_windows(mapped(random_dosages(3, 2000)), 50000)
-  expect_within(pair_count(thin_windows(layout, 1e4)), 1e4, 1e3)
-  expect_identical(thin_windows(layout, 1e9), layout)
+test_that("the default window grows until the level is reached", {
+  withr::local_seed(4)
+  geno <- mapped(chained_dosages(400, 300), pos = 2e6 * (1:300))
+  expect_equal(ld_decay(geno)$distance, 2e6 * log(0.2) / log(0.9^2), tolerance = 0.1)
 })

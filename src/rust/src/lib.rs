@@ -1,19 +1,21 @@
 //! The R bindings: convert, call, convert back. The only code that knows R.
 
+mod ancestry;
 mod convert;
 mod failure;
 mod geno;
 mod job;
 mod kinship;
 mod ld;
-mod spectrum;
 mod quality;
+mod spectrum;
 mod symmetry;
 
 use extendr_api::prelude::*;
 
 extendr_module! {
     mod pleioscan;
+    use ancestry;
     use geno;
     use kinship;
     use ld;

@@ -1,5 +1,6 @@
 //! Genotype storage, file formats and marker statistics. Knows no model and no R.
 
+pub mod ancestry;
 mod block;
 mod encoding;
 mod error;
@@ -9,6 +10,7 @@ mod lanczos;
 pub mod ld;
 pub mod pack;
 mod popcount;
+mod simd;
 pub mod spectrum;
 pub mod stats;
 mod store;

@@ -1,28 +1,5 @@
 //! Products of whole diploid calls, by counting bits.
 
-#[cfg(target_arch = "x86_64")]
-pulp::simd_type! {
-    struct WideCount {
-        popcnt: "popcnt",
-        avx2: "avx2",
-        fma: "fma",
-        avx512f: "avx512f",
-        avx512dq: "avx512dq",
-        avx512vl: "avx512vl",
-        avx512vpopcntdq: "avx512vpopcntdq",
-    }
-}
-
-/// Runs `work` with the widest bit counts that the processor has, which pulp's own levels lack.
-#[inline(always)]
-pub fn dispatch<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(wide) = WideCount::try_new() {
-        return wide.vectorize(work);
-    }
-    pulp::Arch::new().dispatch(work)
-}
-
 /// Eight bytes of two-bit calls, with heterozygotes past the end of `bytes`.
 #[inline(always)]
 pub fn word_at(bytes: &[u8], index: usize) -> u64 {

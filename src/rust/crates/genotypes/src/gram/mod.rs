@@ -4,6 +4,7 @@
 //! [`fold_and_centre`] then makes the matrix whole.
 
 pub mod dense;
+mod missing;
 pub mod whole;
 
 use rayon::prelude::*;

@@ -1,13 +1,15 @@
 //! Exact products of whole diploid calls, of which few are missing.
 //!
 //! With X the dosages less one, zero where missing, and D each marker's mean at its missing calls,
-//! the products are X X' + (X D' + D X') + D D'. The first term counts bits; the others are sparse.
+//! the products are X X' + (X D' + D X') + D D'. The first term counts bits. The others are
+//! sparse, and are in [`missing`].
 
 use monitor::Monitor;
 use rayon::prelude::*;
 
-use crate::popcount::{self, HETEROZYGOTES, Signs, word_at};
-use crate::{Block, Encoding, Genotypes, Result};
+use super::missing;
+use crate::popcount::{HETEROZYGOTES, Signs, word_at};
+use crate::{Block, Genotypes, Result, simd};
 
 const BLOCK: usize = 8192;
 const SAMPLES_PER_WORD: usize = 32;
@@ -19,7 +21,7 @@ pub fn add_products(genotypes: &Genotypes, cross: &mut [f64], monitor: &Monitor)
     for range in genotypes.ranges(BLOCK) {
         let block = genotypes.block(range)?;
         add_called(&block, genotypes.samples(), cross, monitor)?;
-        add_missing(&block, genotypes.samples(), cross, monitor)?;
+        missing::add_products(&block, genotypes.samples(), cross, monitor)?;
         monitor.advance(block.len())?;
     }
     Ok(())
@@ -33,7 +35,7 @@ fn add_called(block: &Block, samples: usize, cross: &mut [f64], monitor: &Monito
     panels.enumerate().try_for_each(|(index, panel)| {
         let first = index * COLUMNS;
         let own: [_; COLUMNS] = std::array::from_fn(|column| signs(first + column));
-        popcount::dispatch(
+        simd::dispatch(
             #[inline(always)]
             || {
                 for row in first..samples {
@@ -80,59 +82,4 @@ fn transpose(square: &mut [u64; 64]) {
             }
         }
     }
-}
-
-/// A marker with missing calls.
-struct Incomplete {
-    signs: Vec<i8>,
-    missing: Vec<usize>,
-    mean: f64,
-}
-
-impl Incomplete {
-    fn new(block: &Block, index: usize) -> Option<Self> {
-        let calls = block.marker(index);
-        let (called, sum) = calls.called_and_sum();
-        (called < calls.samples).then(|| {
-            let mut dosages = vec![0f32; calls.samples];
-            calls.decode_with(&mut dosages, f32::NAN, |dosage| dosage - 1.0);
-            let sign = |&value: &f32| i8::from(value > 0.0) - i8::from(value < 0.0);
-            Self {
-                signs: dosages.iter().map(sign).collect(),
-                missing: (0..calls.samples).filter(|&sample| dosages[sample].is_nan()).collect(),
-                mean: sum / called as f64 - 1.0,
-            }
-        })
-    }
-}
-
-fn add_missing(block: &Block, samples: usize, cross: &mut [f64], monitor: &Monitor) -> Result<()> {
-    debug_assert_eq!(block.marker(0).encoding, Encoding::TwoBit);
-    let markers: Vec<_> = (0..block.len())
-        .into_par_iter()
-        .filter_map(|index| Incomplete::new(block, index))
-        .collect();
-    let mut gaps = vec![Vec::new(); samples];
-    for marker in &markers {
-        for (rank, &sample) in marker.missing.iter().enumerate() {
-            gaps[sample].push((marker, rank));
-        }
-    }
-    cross.par_chunks_mut(samples).zip(gaps).try_for_each(|(column, gaps)| {
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for (marker, rank) in gaps {
-                    let mean = marker.mean;
-                    for (cell, &sign) in column.iter_mut().zip(&marker.signs) {
-                        *cell += mean * f64::from(sign);
-                    }
-                    for &later in &marker.missing[rank..] {
-                        column[later] += mean * mean;
-                    }
-                }
-            },
-        );
-        Ok(monitor.check()?)
-    })
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use self::profile::Profile;
 pub use self::runs::{BlockRule, Run};
 pub use self::windows::{Bin, Pair, Windows};
-use crate::{Genotypes, Result, popcount};
+use crate::{Genotypes, Result, simd};
 
 /// The markers that share one pass over the others.
 const TILE: usize = 32;
@@ -32,7 +32,7 @@ pub fn correlations(
     monitor.start(columns.markers());
     out.par_chunks_mut((TILE * rows.len()).max(1)).enumerate().try_for_each(|(index, out)| {
         let tile = profiles(columns, index * TILE..index * TILE + out.len() / rows.len())?;
-        popcount::dispatch(
+        simd::dispatch(
             #[inline(always)]
             || {
                 for (first, run) in (0..).step_by(TILE).zip(rows.chunks(TILE)) {

@@ -49,7 +49,7 @@ impl Profile {
         !self.inverse_spread.is_nan()
     }
 
-    /// Pearson's r, or NaN where either marker is constant. Call it within `popcount::dispatch`.
+    /// Pearson's r, or NaN where either marker is constant. Call it within `simd::dispatch`.
     #[inline(always)]
     pub fn correlation(&self, other: &Self) -> f64 {
         let product = match (&self.values, &other.values) {

@@ -7,7 +7,7 @@ use monitor::Monitor;
 use rayon::prelude::*;
 
 use super::{Profile, Windows, profiles};
-use crate::{Result, popcount};
+use crate::{Result, simd};
 
 /// The markers that are read at a time.
 const READ: usize = 256;
@@ -41,7 +41,7 @@ impl Windows<'_> {
                 while near.front().is_some_and(|(earlier, _)| self.ends[*earlier] <= index) {
                     near.pop_front();
                 }
-                let redundant = popcount::dispatch(
+                let redundant = simd::dispatch(
                     #[inline(always)]
                     || {
                         for (_, earlier) in near.iter().rev() {
@@ -124,7 +124,7 @@ impl Windows<'_> {
 
 /// A pair without an r counts as unlinked.
 fn summed_r2(profile: &Profile, members: &[Profile]) -> f64 {
-    popcount::dispatch(
+    simd::dispatch(
         #[inline(always)]
         || {
             let mut sum = 0.0;

@@ -7,7 +7,7 @@ use monitor::Monitor;
 use rayon::prelude::*;
 
 use super::profiles;
-use crate::{Genotypes, Result, popcount};
+use crate::{Genotypes, Result, simd};
 
 /// The markers whose windows make one task.
 const TASK: usize = 512;
@@ -115,7 +115,7 @@ impl Windows<'_> {
         for marker in markers {
             let own = &loaded[marker - start];
             let others = &loaded[marker + 1 - start..self.ends[marker] - start];
-            popcount::dispatch(
+            simd::dispatch(
                 #[inline(always)]
                 || {
                     for (r, other) in correlations.iter_mut().zip(others) {

@@ -1,0 +1,127 @@
+#' Ancestry proportions
+#'
+#' Fits the likelihood of ADMIXTURE. The dosage of sample \eqn{i} at marker \eqn{j} is binomial,
+#' with the ploidy as its size and the chance \eqn{\sum_k q_{ik} f_{jk}}, where \eqn{q} are the
+#' sample's proportions and \eqn{f} the populations' frequencies. Missing calls are left out of the
+#' likelihood. The estimates hold for inbred lines too: their two copies only double it.
+#'
+#' The likelihood can have several maxima, so the fit is the best of several starts, which follow
+#' [set.seed()]. Populations are numbered from the largest down.
+#'
+#' Given several `k`, the calls are split at random into folds, and each fold is masked in turn and
+#' predicted from the rest. The `k` with the least mean deviance is kept.
+#'
+#' The model takes markers to be unlinked and samples to be unrelated. In a breeding panel, each
+#' family looks like a population, and the error may go on falling with `k`; [prune_markers()]
+#' first, and read the result as a summary, not as history.
+#'
+#' @inheritParams kinship_matrix
+#' @param k The number of populations, or several numbers to choose from. At most 50.
+#' @param folds The number of folds, if there are several `k`.
+#' @param starts The number of starts for each `k`.
+#' @return A `pleioscan_ancestry`: a list with the chosen `k`, the samples-by-`k` matrix
+#'   `proportions` (`NA` for a sample without calls), the markers-by-`k` `frequencies` and `loglik`.
+#'
+#'   `tidy(x)` has `sample`, `population` and `proportion`. `tidy(x, "errors")` has a row for each
+#'   `k`, with the cross-validation `error`, its `std.error` over folds, and which was `chosen`.
+#' @references Alexander, Novembre and Lange (2009), Genome Research 19, 1655-1664.
+#' @seealso [add_components()] and [autoplot.pleioscan_ancestry()].
+#' @examples
+#' set.seed(1)
+#' fit <- ancestry(simulate_study(accessions = 60, markers = 400)$genotypes, k = 3)
+#' fit
+#' tidy(fit)
+#' @export
+ancestry <- function(geno, k, folds = 5, starts = 8, threads = NULL) {
+  check_genotypes(geno)
+  k <- checked_populations(rlang::maybe_missing(k, NULL))
+  check_number(folds, 2, 100, whole = TRUE)
+  check_number(starts, 1, 1000, whole = TRUE)
+  threads <- resolve_threads(threads)
+  scores <- ancestry_scores(geno, max(k), threads)
+  if (length(k) == 1) {
+    start <- best_start(geno, scores, k, starts, threads)
+    errors <- tibble::tibble(k = k, error = NA_real_, std.error = NA_real_, chosen = TRUE)
+  } else {
+    choice <- choose_populations(geno, scores, k, folds, starts, threads)
+    start <- choice$fit
+    errors <- choice$errors
+  }
+  fit <- fit_admixture(geno_view(geno), start, admixture_tolerance[["final"]], threads)
+  if (is.na(fit$rounds)) {
+    warn_pleioscan(
+      "The likelihood was still rising at the last round: the data hardly determine so many
+       populations.", "not_converged"
+    )
+  }
+  new_ancestry(fit, geno, errors)
+}
+
+checked_populations <- function(k, call = caller_env()) {
+  if (!is.numeric(k) || length(k) == 0) {
+    abort_argument(k, "one or more numbers of populations", "k", call)
+  }
+  for (each in k) check_number(each, 1, 50, whole = TRUE, arg = "k", call = call)
+  sort(unique(as.integer(k)))
+}
+
+# The leading components, from which the starts are made. `k` populations span `k - 1` of them.
+ancestry_scores <- function(geno, k, threads, call = caller_env()) {
+  scores <- leading_components(geno, k, scale = FALSE, threads, call)$scores
+  if (ncol(scores) < max(1, k - 1)) {
+    abort_pleioscan(
+      if (ncol(scores) == 0) {
+        "Ancestry needs markers that vary, and there is none."
+      } else {
+        "{.arg k} reaches {k}, but {count_of(nrow(geno), 'sample')} and
+         {count_of(ncol(geno), 'marker')} can tell at most {ncol(scores) + 1} populations apart."
+      },
+      "argument",
+      call = call
+    )
+  }
+  scores
+}
+
+new_ancestry <- function(fit, geno, errors) {
+  fit$proportions[fit$calls == 0, ] <- NA
+  by_size <- order(-colSums(fit$proportions, na.rm = TRUE))
+  named <- function(matrix, rows) {
+    `dimnames<-`(matrix[, by_size, drop = FALSE], list(rows, paste0("Q", seq_along(by_size))))
+  }
+  structure(
+    list(
+      k = length(by_size), proportions = proportions(named(fit$proportions, rownames(geno)), 1),
+      frequencies = named(fit$frequencies, colnames(geno)), loglik = fit$loglik, errors = errors
+    ),
+    class = "pleioscan_ancestry"
+  )
+}
+
+#' @rdname ancestry
+#' @param x The result of `ancestry()`.
+#' @param table Which table to give.
+#' @param ... Unused.
+#' @export
+tidy.pleioscan_ancestry <- function(x, table = c("proportions", "errors"), ...) {
+  check_no_dots(...)
+  switch(match_choice(table, c("proportions", "errors")),
+    proportions = long_by_sample(x$proportions, "population", "proportion"),
+    errors = x$errors
+  )
+}
+
+#' @export
+print.pleioscan_ancestry <- function(x, ...) {
+  writeLines(c(
+    paste0(
+      "<pleioscan_ancestry> ", count_of(x$k, "population"), " in ",
+      count_of(nrow(x$proportions), "sample"), " by ", count_of(nrow(x$frequencies), "marker")
+    ),
+    if (nrow(x$errors) > 1) paste("Chosen by cross-validation among", examples(x$errors$k, 12)),
+    sprintf("Log-likelihood: %.1f", x$loglik),
+    "Mean proportions:"
+  ))
+  print(round(colMeans(x$proportions, na.rm = TRUE), 3))
+  invisible(x)
+}

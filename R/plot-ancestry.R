@@ -1,0 +1,84 @@
+#' Plot ancestry
+#'
+#' A bar for each sample, sorted by its main population and then by its share of that; or the
+#' cross-validation error of each number of populations.
+#'
+#' @param object,x The result of [ancestry()].
+#' @param type The bars, or the errors.
+#' @param groups Known groups, to give a panel each: a vector named by sample, or a table whose two
+#'   columns are the sample and its group.
+#' @inheritParams autoplot.pleioscan_pca
+#' @return A ggplot.
+#' @examples
+#' set.seed(1)
+#' fit <- ancestry(simulate_study(accessions = 60, markers = 300)$genotypes, k = 1:3)
+#' autoplot(fit)
+#' autoplot(fit, "errors")
+#' @export
+autoplot.pleioscan_ancestry <- function(object, type = c("proportions", "errors"), groups = NULL,
+                                        ...) {
+  check_no_dots(...)
+  if (match_choice(type, c("proportions", "errors")) == "errors") {
+    return(ancestry_error_plot(tidy(object, "errors")))
+  }
+  bars <- tidy(object)
+  bars <- bars[!is.na(bars$proportion), ]
+  main <- main_populations(bars)
+  grouping <- sample_groups(groups, main$sample)
+  bars$group <- grouping$values[match(bars$sample, main$sample)]
+  bars$sample <- factor(bars$sample, main$sample)
+  bars$population <- factor(bars$population, unique(bars$population))
+  named <- nrow(main) <= 60
+  ggplot2::ggplot(bars, ggplot2::aes(.data$sample, .data$proportion, fill = .data$population)) +
+    ggplot2::geom_col(ggplot2::aes(colour = .data$population),
+      width = if (named) 0.9 else 1, linewidth = 0.1
+    ) +
+    (if (!is.null(grouping)) ggplot2::facet_grid(~group, scales = "free_x", space = "free_x")) +
+    ggplot2::scale_fill_manual("Population",
+      values = group_colours(object$k), aesthetics = c("fill", "colour")
+    ) +
+    ggplot2::scale_x_discrete(breaks = if (named) ggplot2::waiver()) +
+    ggplot2::scale_y_continuous(expand = c(0, 0)) +
+    ggplot2::labs(x = count_of(nrow(main), "sample"), y = "Ancestry proportion") +
+    theme_pleioscan() +
+    ggplot2::theme(
+      panel.grid.major = ggplot2::element_blank(),
+      axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5, size = 7)
+    )
+}
+
+#' @rdname autoplot.pleioscan_ancestry
+#' @export
+plot.pleioscan_ancestry <- function(x, ...) draw_autoplot(x, ...)
+
+# Each sample's row for its largest proportion, by population and then from the purest down.
+main_populations <- function(proportions) {
+  proportions$population <- factor(proportions$population, unique(proportions$population))
+  main <- proportions[order(-proportions$proportion, na.last = NA), ]
+  main <- main[!duplicated(main$sample), ]
+  main[order(main$population), ]
+}
+
+ancestry_error_plot <- function(errors, call = caller_env()) {
+  if (nrow(errors) < 2) {
+    abort_pleioscan("There are errors to plot only if {.fn ancestry} is given several {.arg k}.",
+      "argument",
+      call = call
+    )
+  }
+  ggplot2::ggplot(errors, ggplot2::aes(.data$k, .data$error)) +
+    ggplot2::geom_line(colour = "grey60") +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(ymin = .data$error - .data$std.error, ymax = .data$error + .data$std.error),
+      colour = unname(plot_colours[ifelse(errors$chosen, "vermilion", "blue")]), size = 0.4
+    ) +
+    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::labs(
+      x = "Number of populations (K)", y = "Cross-validation error",
+      caption = paste0(
+        "Mean deviance of masked calls, with its standard error. It is least at K = ",
+        errors$k[errors$chosen], "."
+      )
+    ) +
+    theme_pleioscan()
+}

@@ -1,0 +1,62 @@
+#' Plot the decay of linkage disequilibrium
+#'
+#' The mean r squared by distance, the fitted curve, and where that falls to the chosen level.
+#'
+#' @param object,x The result of [ld_decay()].
+#' @param type All chromosomes together, with each one's curve behind; or a panel for each. Only
+#'   the 36 chromosomes with the most pairs are drawn singly.
+#' @inheritParams autoplot.pleioscan_pca
+#' @return A ggplot.
+#' @examples
+#' set.seed(1)
+#' decay <- ld_decay(simulate_study(accessions = 100, markers = 1200, chromosomes = 2)$genotypes)
+#' autoplot(decay)
+#' autoplot(decay, "chromosomes")
+#' @export
+autoplot.pleioscan_ld_decay <- function(object, type = c("overall", "chromosomes"), ...) {
+  check_no_dots(...)
+  overall <- match_choice(type, c("overall", "chromosomes")) == "overall"
+  distances <- tidy(object, "distances")
+  chromosomes <- largest_groups(distances$chr[-1], distances$pairs[-1], 36)
+  unit <- map_unit(max(tidy(object)$distance))
+  rows <- function(table, needed, chr = if (overall) "all" else chromosomes) {
+    table <- tidy(object, table)
+    table$chr <- factor(table$chr, chr)
+    table$distance <- table$distance / unit$size
+    table[!is.na(table$chr) & !is.na(table[[needed]]), ]
+  }
+  curve <- ggplot2::aes(y = .data$fitted, group = .data$chr)
+  singly <- ggplot2::geom_line(curve, rows("curves", "fitted", chromosomes), colour = "grey85")
+  ggplot2::ggplot(rows("bins", "r2"), ggplot2::aes(.data$distance, .data$r2)) +
+    (if (overall) singly else ggplot2::facet_wrap(~chr)) +
+    ggplot2::geom_hline(yintercept = object$level, colour = "grey50", linetype = "dashed") +
+    ggplot2::geom_point(colour = plot_colours[["blue"]], size = if (overall) 1.5 else 0.6) +
+    ggplot2::geom_line(curve, rows("curves", "fitted"), colour = plot_colours[["vermilion"]]) +
+    ggplot2::geom_point(ggplot2::aes(y = .data$level), rows("distances", "distance"), shape = 4) +
+    ggplot2::expand_limits(x = 0, y = 0) +
+    ggplot2::labs(
+      x = paste0("Distance", unit$label), y = quote("Mean" ~ r^2),
+      caption = decay_caption(distances[1, ], unit, overall)
+    ) +
+    theme_pleioscan() +
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(1.2, "lines"))
+}
+
+#' @rdname autoplot.pleioscan_ld_decay
+#' @export
+plot.pleioscan_ld_decay <- function(x, ...) draw_autoplot(x, ...)
+
+decay_caption <- function(all, unit, overall) {
+  found <- if (is.na(all$distance)) {
+    paste0("No overall distance for ", all$level, ": ", all$note, ".")
+  } else {
+    distance <- paste0(signif(all$distance / unit$size, 3), gsub("[()]", "", unit$label))
+    paste0("Over all chromosomes, the curve falls to ", all$level, " at ", distance, ".")
+  }
+  paste0(found, if (overall) "\nGrey curves are single chromosomes.")
+}
+
+# The `most` of `names` with the largest `sizes`, in their order.
+largest_groups <- function(names, sizes, most) {
+  names[rank(-sizes, ties.method = "first") <= most]
+}

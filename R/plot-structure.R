@@ -1,0 +1,106 @@
+#' Plot principal components
+#'
+#' @param object,x Components from [genotype_pca()].
+#' @param type The samples' scores, or each component's share of the variance.
+#' @param groups What to colour the samples by: a vector named by sample, a table whose two columns
+#'   are the sample and its group, or the result of [ancestry()]. Numbers get a gradient,
+#'   unless they are whole and take at most 12 values.
+#' @param components The two components to show.
+#' @param ... For `plot()`, the arguments of `autoplot()`.
+#' @return A ggplot.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 100, markers = 600)
+#' pca <- genotype_pca(study$genotypes)
+#' autoplot(pca, groups = study$truth$accessions[c("germplasmName", "pool")])
+#' autoplot(pca, "scree")
+#' @export
+autoplot.pleioscan_pca <- function(object, type = c("scores", "scree"), groups = NULL,
+                                   components = c(1, 2), ...) {
+  check_no_dots(...)
+  shares <- tidy(object, "variance")
+  if (match_choice(type, c("scores", "scree")) == "scree") {
+    return(scree_plot(shares))
+  }
+  if (!is.numeric(components) || length(components) != 2 ||
+    !all(components %in% seq_len(nrow(shares)))) {
+    abort_pleioscan(
+      "{.arg components} must be two numbers up to {nrow(shares)}, the number of components.",
+      "argument"
+    )
+  }
+  shown <- shares[components, ]
+  scores <- tidy(object)
+  along <- function(axis) scores[scores$component == shown$component[axis], ]
+  points <- tibble::tibble(sample = along(1)$sample, x = along(1)$score, y = along(2)$score)
+  titles <- sprintf("%s (%.1f%%)", shown$component, 100 * shown$share)
+  grouping <- sample_groups(groups, points$sample)
+  points$group <- grouping$values
+  ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
+    score_layers(grouping) +
+    ggplot2::labs(x = titles[1], y = titles[2]) +
+    theme_pleioscan()
+}
+
+#' @rdname autoplot.pleioscan_pca
+#' @export
+plot.pleioscan_pca <- function(x, ...) draw_autoplot(x, ...)
+
+score_layers <- function(grouping) {
+  if (is.null(grouping)) {
+    return(ggplot2::geom_point(colour = plot_colours[["blue"]], alpha = 0.7))
+  }
+  list(
+    ggplot2::geom_point(ggplot2::aes(colour = .data$group), alpha = 0.8),
+    group_scale(grouping)
+  )
+}
+
+scree_plot <- function(shares) {
+  shares$rank <- seq_len(nrow(shares))
+  ggplot2::ggplot(shares, ggplot2::aes(.data$rank, 100 * .data$share)) +
+    ggplot2::geom_col(fill = plot_colours[["blue"]], width = 0.7) +
+    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::labs(
+      x = "Principal component", y = "Share of variance (%)",
+      caption = sprintf("Together they hold %.1f%% of the variance.", 100 * sum(shares$share))
+    ) +
+    theme_pleioscan()
+}
+
+whole_breaks <- function(limits) {
+  breaks <- pretty(limits, 10)
+  breaks[breaks == round(breaks) & breaks >= 1]
+}
+
+# The `values` of a grouping for `samples`, and its `name`; NULL for no grouping.
+sample_groups <- function(groups, samples, call = caller_env()) {
+  if (is.null(groups)) {
+    return(NULL)
+  }
+  if (inherits(groups, "pleioscan_ancestry")) {
+    groups <- main_populations(tidy(groups))[c("sample", "population")]
+  } else if (is.atomic(groups) && !is.null(names(groups))) {
+    groups <- tibble::tibble(sample = names(groups), group = unname(groups))
+  }
+  if (!is.data.frame(groups) || ncol(groups) != 2) {
+    expected <- "a vector named by sample, or a table of two columns: the sample and its group"
+    abort_argument(groups, expected, "groups", call)
+  }
+  groups <- unique(groups)
+  rows <- match_samples(samples, as_ids(groups[[1]]), "the plot", "`groups`", "ungrouped", call)
+  values <- groups[[2]][rows]
+  graded <- is.numeric(values) && (!rlang::is_integerish(values) || nlevels(factor(values)) > 12)
+  list(name = names(groups)[2], values = if (graded) values else factor(values))
+}
+
+group_scale <- function(grouping) {
+  if (!is.factor(grouping$values)) {
+    return(ggplot2::scale_colour_viridis_c(grouping$name, na.value = "grey80"))
+  }
+  levels <- nlevels(grouping$values)
+  ggplot2::scale_colour_manual(grouping$name,
+    values = group_colours(levels), na.value = "grey80",
+    guide = if (levels > 40) "none" else "legend"
+  )
+}
