@@ -2,6 +2,26 @@
 
 rs_ancestry <- function(view, start, masked, tolerance, job) .Call(wrap__rs_ancestry, view, start, masked, tolerance, job)
 
+rs_read_genotypes <- function(path, settings, target, scratch, job) .Call(wrap__rs_read_genotypes, path, settings, target, scratch, job)
+
+rs_read_plink <- function(paths, target, job) .Call(wrap__rs_read_plink, paths, target, job)
+
+rs_read_map <- function(path, job) .Call(wrap__rs_read_map, path, job)
+
+rs_map_columns <- function(names, job) .Call(wrap__rs_map_columns, names, job)
+
+rs_read_square <- function(path, job) .Call(wrap__rs_read_square, path, job)
+
+rs_first_fraction <- function(view, job) .Call(wrap__rs_first_fraction, view, job)
+
+rs_write_genotypes <- function(view, samples, map, paths, dosages, compress, job) .Call(wrap__rs_write_genotypes, view, samples, map, paths, dosages, compress, job)
+
+rs_join <- function(views, target, job) .Call(wrap__rs_join, views, target, job)
+
+rs_file_stamp <- function(path, job) .Call(wrap__rs_file_stamp, path, job)
+
+rs_verify_stamp <- function(path, stamp, job) .Call(wrap__rs_verify_stamp, path, stamp, job)
+
 rs_pack <- function(dosages, samples, ploidy, job) .Call(wrap__rs_pack, dosages, samples, ploidy, job)
 
 rs_collect <- function(view, job) .Call(wrap__rs_collect, view, job)
@@ -23,6 +43,14 @@ rs_ld_blocks <- function(view, layout, min_r2, skip, job) .Call(wrap__rs_ld_bloc
 rs_principal_components <- function(view, count, standardise, job) .Call(wrap__rs_principal_components, view, count, standardise, job)
 
 rs_effective_tests <- function(view, sizes, share, job) .Call(wrap__rs_effective_tests, view, sizes, share, job)
+
+rs_write_manifest <- function(fields, path, job) .Call(wrap__rs_write_manifest, fields, path, job)
+
+rs_read_manifest <- function(path, job) .Call(wrap__rs_read_manifest, path, job)
+
+rs_similar_pairs <- function(view, limit, labels, job) .Call(wrap__rs_similar_pairs, view, limit, labels, job)
+
+rs_impute <- function(view, neighbours, predictors, whole, target, job) .Call(wrap__rs_impute, view, neighbours, predictors, whole, target, job)
 
 rs_marker_stats <- function(view, test, job) .Call(wrap__rs_marker_stats, view, test, job)
 

@@ -1,7 +1,8 @@
 # The genotypes class.
 #
-# `store` holds packed markers (the layouts are in encoding.rs): `bytes`, or a file's `path` and
-# `offset`; `scale`, which is 0 for two-bit calls; and the numbers of `samples` and `markers`.
+# `store` holds packed markers (the layouts are in encoding.rs): `bytes`, or a file's `path`,
+# `offset` and `stamp`; `scale`, which is 0 for two-bit calls; and the numbers of `samples` and
+# `markers` that it holds. A file may be narrowed by `sample_index` and `marker_index`.
 # `map` has a row for each marker, with marker, chr, pos, ref and alt first, and perhaps dr2.
 # `record` is there once something has been removed or changed: see qc_record().
 new_genotypes <- function(store, samples, map, ploidy) {
@@ -16,8 +17,12 @@ check_genotypes <- function(x, arg = caller_arg(x), call = caller_env()) {
 }
 
 # What a binding reads: the store, narrowed to the samples and markers at these positions.
-geno_view <- function(geno, samples = NULL, markers = NULL) {
+# A file is checked here, before work starts, and again with each block that is read from it.
+geno_view <- function(geno, samples = NULL, markers = NULL, call = caller_env()) {
   view <- geno$store
+  if (is_on_disk(geno)) {
+    call_rust(rs_verify_stamp, view$path, view$stamp, threads = 1, call = call)
+  }
   view$ploidy <- geno$ploidy
   view$sample_index <- narrow_index(view$sample_index, samples)
   view$marker_index <- narrow_index(view$marker_index, markers)
@@ -31,9 +36,10 @@ narrow_index <- function(current, chosen) {
 #' Use genotypes as a matrix
 #'
 #' A `genotypes` object answers to `dim()`, `dimnames()`, `[` and `as.matrix()` as a
-#' samples-by-markers matrix does. `[` gives genotypes again, however few are left.
+#' samples-by-markers matrix does. `[` gives genotypes again, however few are left. Genotypes
+#' that are [on disk][genotypes-on-disk] stay there.
 #'
-#' @param x Genotypes from [as_genotypes()].
+#' @param x Genotypes from [as_genotypes()] or [read_genotypes()].
 #' @param i,j Samples and markers, by name, position or logical vector.
 #' @param drop Ignored: the result always has two dimensions.
 #' @param ... Unused.
@@ -67,7 +73,8 @@ dimnames.genotypes <- function(x) {
   }
   samples <- if (!missing(i)) locate(i, x$samples, "samples")
   markers <- if (!missing(j)) locate(j, x$map$marker, "markers")
-  x$store <- call_rust(rs_collect, geno_view(x, samples, markers))
+  view <- geno_view(x, samples, markers)
+  x$store <- if (is_on_disk(x)) view[names(view) != "ploidy"] else call_rust(rs_collect, view)
   if (!is.null(samples)) x$samples <- x$samples[samples]
   if (!is.null(markers)) x$map <- x$map[markers, ]
   x
@@ -112,6 +119,7 @@ print.genotypes <- function(x, ...) {
     ),
     paste("Samples:", examples(x$samples, 3)),
     paste("Markers:", examples(x$map$marker, 3)),
+    if (is_on_disk(x)) paste("On disk:", x$store$path),
     describe_record(x$record)
   ))
   invisible(x)

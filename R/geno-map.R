@@ -33,6 +33,24 @@ align_map <- function(map, markers, samples, call = caller_env()) {
   new_map(markers, map$chr[rows], positions, map[["ref"]][rows], map[["alt"]][rows])
 }
 
+# Places genotypes on `map`. Alleles that they already have stay, since the dosages count them.
+with_map <- function(geno, map, call = caller_env()) {
+  if (is.null(map)) {
+    return(geno)
+  }
+  placed <- align_map(map, colnames(geno), NULL, call)
+  unknown <- is.na(geno$map$ref) & is.na(geno$map$alt)
+  geno$map[c("chr", "pos")] <- placed[c("chr", "pos")]
+  geno$map$ref[unknown] <- placed$ref[unknown]
+  geno$map$alt[unknown] <- placed$alt[unknown]
+  geno
+}
+
+# The markers' positions in map order. Chromosomes keep the order in which they first come.
+map_order <- function(map) {
+  order(match(map$chr, unique(map$chr)), map$pos, method = "radix")
+}
+
 new_map <- function(marker, chr = NULL, pos = NULL, ref = NULL, alt = NULL) {
   tibble::tibble(
     marker = marker,

@@ -5,6 +5,7 @@
 #'
 #' @param x A numeric matrix or data frame with samples in rows and markers in columns, both
 #'   named. A dosage counts the `alt` allele, from 0 to `ploidy`; `NA` is a missing call.
+#'   Or genotypes, which are brought into memory and given the `map`.
 #' @param map A data frame with the columns `marker`, `chr` and `pos`, and perhaps `ref` and
 #'   `alt`. Its rows may be in any order. Markers that it lacks are unplaced.
 #' @param ploidy The number of chromosome sets, at most 64.
@@ -15,6 +16,10 @@
 #' as_genotypes(dosages, map)
 #' @export
 as_genotypes <- function(x, map = NULL, ploidy = 2) {
+  if (inherits(x, "genotypes")) {
+    if (!missing(ploidy)) check_same_ploidy(x, ploidy)
+    return(with_map(in_memory(x), map))
+  }
   check_number(ploidy, 1, 64, whole = TRUE)
   x <- dosage_matrix(x)
   map <- align_map(map, colnames(x), rownames(x))
@@ -63,4 +68,10 @@ abort_dosage <- function(x, position, ploidy, call = caller_env()) {
     "genotypes",
     sample = rownames(x)[cell[1]], marker = colnames(x)[cell[2]], call = call
   )
+}
+
+check_same_ploidy <- function(geno, ploidy, call = caller_env()) {
+  if (!is.null(ploidy) && !isTRUE(ploidy == geno$ploidy)) {
+    abort_argument(ploidy, paste0(geno$ploidy, ", the ploidy of these genotypes"), "ploidy", call)
+  }
 }

@@ -6,7 +6,7 @@
 #' @inheritParams kinship_matrix
 #' @return A tibble with a row for each marker or sample that a step touched: `step` (the
 #'   function), `type` (`"marker"` or `"sample"`), `name`, `action` (`"removed"`, `"renamed"`,
-#'   `"split"` or `"imputed"`), `reason`, and the `value` that was judged, if there was one.
+#'   `"split"`, `"masked"` or `"imputed"`), `reason`, and the `value` that was judged, if any.
 #' @examples
 #' dosages <- matrix(c(0, 1, 2, 0, 0, 0), 3, dimnames = list(c("a", "b", "c"), c("m1", "m2")))
 #' qc_record(filter_markers(as_genotypes(dosages), maf = 0.05))

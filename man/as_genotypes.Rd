@@ -8,7 +8,8 @@ as_genotypes(x, map = NULL, ploidy = 2)
 }
 \arguments{
 \item{x}{A numeric matrix or data frame with samples in rows and markers in columns, both
-named. A dosage counts the \code{alt} allele, from 0 to \code{ploidy}; \code{NA} is a missing call.}
+named. A dosage counts the \code{alt} allele, from 0 to \code{ploidy}; \code{NA} is a missing call.
+Or genotypes, which are brought into memory and given the \code{map}.}
 
 \item{map}{A data frame with the columns \code{marker}, \code{chr} and \code{pos}, and perhaps \code{ref} and
 \code{alt}. Its rows may be in any order. Markers that it lacks are unplaced.}

@@ -17,7 +17,7 @@
 \method{as.matrix}{genotypes}(x, ...)
 }
 \arguments{
-\item{x}{Genotypes from \code{\link[=as_genotypes]{as_genotypes()}}.}
+\item{x}{Genotypes from \code{\link[=as_genotypes]{as_genotypes()}} or \code{\link[=read_genotypes]{read_genotypes()}}.}
 
 \item{i, j}{Samples and markers, by name, position or logical vector.}
 
@@ -30,7 +30,8 @@
 }
 \description{
 A \code{genotypes} object answers to \code{dim()}, \code{dimnames()}, \code{[} and \code{as.matrix()} as a
-samples-by-markers matrix does. \code{[} gives genotypes again, however few are left.
+samples-by-markers matrix does. \code{[} gives genotypes again, however few are left. Genotypes
+that are \link[=genotypes-on-disk]{on disk} stay there.
 }
 \examples{
 dosages <- matrix(c(0, 1, 2, 2, NA, 0), 3, dimnames = list(c("a", "b", "c"), c("m1", "m2")))

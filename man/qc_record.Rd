@@ -12,7 +12,7 @@ qc_record(geno)
 \value{
 A tibble with a row for each marker or sample that a step touched: \code{step} (the
 function), \code{type} (\code{"marker"} or \code{"sample"}), \code{name}, \code{action} (\code{"removed"}, \code{"renamed"},
-\code{"split"} or \code{"imputed"}), \code{reason}, and the \code{value} that was judged, if there was one.
+\code{"split"}, \code{"masked"} or \code{"imputed"}), \code{reason}, and the \code{value} that was judged, if any.
 }
 \description{
 Reading, filtering, renaming, joining and imputing each add to a record that stays with the

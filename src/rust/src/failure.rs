@@ -35,6 +35,8 @@ impl From<genotypes::Error> for Failure {
         match error {
             genotypes::Error::Cancelled(cancelled) => cancelled.into(),
             genotypes::Error::Damaged(_) => Self::new("genotypes", error),
+            genotypes::Error::Changed(_) => Self::new("changed", error),
+            genotypes::Error::OutOfMemory(_) => Self::new("memory", error),
             _ => Self::new("file", error),
         }
     }

@@ -1,10 +1,11 @@
 //! The store of a `genotypes` object: packing, viewing and unpacking.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use extendr_api::prelude::*;
+use extendr_api::rtype_to_sxp;
 use genotypes::pack::{self, Cell, OutOfRange};
-use genotypes::{Encoding, Genotypes, Source};
+use genotypes::{Encoding, Genotypes, Sink, Source, Stored, disk};
 
 use crate::convert::{doubles, element, indices, raw};
 use crate::failure::{Outcome, reply};
@@ -49,6 +50,7 @@ impl View {
         let (samples, markers) = (field("samples").try_into()?, field("markers").try_into()?);
         let mut genotypes =
             Genotypes::new(source, encoding, field("ploidy").try_into()?, samples, markers)?;
+        genotypes = genotypes.stamped(field("stamp").try_into()?);
         if !field("sample_index").is_null() {
             genotypes = genotypes.select_samples(indices(&field("sample_index"))?)?;
         }
@@ -61,11 +63,43 @@ impl View {
 
 /// The `store` element of a `genotypes` object in memory.
 pub fn store(bytes: Robj, encoding: Encoding, samples: usize, markers: usize) -> List {
-    let scale = match encoding {
+    list!(bytes = bytes, scale = scale(encoding), samples = samples, markers = markers)
+}
+
+fn scale(encoding: Encoding) -> u16 {
+    match encoding {
         Encoding::TwoBit => 0,
         Encoding::Fixed { scale } => scale,
+    }
+}
+
+/// The `store` element for what a sink has gathered.
+pub fn store_of(stored: Stored) -> Outcome<List> {
+    let Stored { bytes, file, encoding, samples, markers } = stored;
+    let Some((path, offset)) = file else {
+        return Ok(store(move_to_r(bytes)?, encoding, samples, markers));
     };
-    list!(bytes = bytes, scale = scale, samples = samples, markers = markers)
+    Ok(list!(
+        path = path.to_string_lossy().as_ref(),
+        offset = offset,
+        stamp = disk::stamp(&path)?,
+        scale = scale(encoding),
+        samples = samples,
+        markers = markers
+    ))
+}
+
+/// Copies from the end, and gives memory back as it goes, so that the bytes are never held twice.
+fn move_to_r(mut bytes: Vec<u8>) -> Outcome<Robj> {
+    let mut vector = Robj::alloc_vector(rtype_to_sxp(Rtype::Raw), bytes.len());
+    let copy: &mut [u8] = (&mut vector).try_into()?;
+    while !bytes.is_empty() {
+        let start = bytes.len().saturating_sub(1 << 25);
+        copy[start..bytes.len()].copy_from_slice(&bytes[start..]);
+        bytes.truncate(start);
+        bytes.shrink_to_fit();
+    }
+    Ok(vector)
 }
 
 /// An R vector with `NA` in place of NaN.
@@ -131,8 +165,36 @@ fn rs_unpack(view: View, job: Job) -> List {
     })
 }
 
+// Joins the markers of views that have the same samples, in memory or in the file `target`.
+#[extendr]
+fn rs_join(views: List, target: Option<String>, job: Job) -> List {
+    reply(|| {
+        let views = views.values().map(View::try_from).collect::<Result<Vec<_>, _>>()?;
+        let parts = views.iter().map(View::genotypes).collect::<Outcome<Vec<_>>>()?;
+        store_of(job.run(|monitor| {
+            let mut sink = Sink::new(parts[0].samples(), target.as_deref().map(Path::new))?;
+            monitor.start(parts.iter().map(Genotypes::markers).sum());
+            parts.iter().try_for_each(|part| sink.append_all(part, monitor))?;
+            sink.finish(parts[0].ploidy())
+        })?)
+    })
+}
+
+#[extendr]
+fn rs_file_stamp(path: &str, job: Job) -> List {
+    reply(|| job.run(|_| disk::stamp(Path::new(path))))
+}
+
+#[extendr]
+fn rs_verify_stamp(path: &str, stamp: &str, job: Job) -> List {
+    reply(|| job.run(|_| disk::verify(Path::new(path), stamp)))
+}
+
 extendr_module! {
     mod geno;
+    fn rs_join;
+    fn rs_file_stamp;
+    fn rs_verify_stamp;
     fn rs_pack;
     fn rs_collect;
     fn rs_unpack;

@@ -3,10 +3,12 @@
 mod ancestry;
 mod convert;
 mod failure;
+mod files;
 mod geno;
 mod job;
 mod kinship;
 mod ld;
+mod manifest;
 mod quality;
 mod spectrum;
 mod symmetry;
@@ -16,10 +18,12 @@ use extendr_api::prelude::*;
 extendr_module! {
     mod pleioscan;
     use ancestry;
+    use files;
     use geno;
     use kinship;
     use ld;
     use spectrum;
+    use manifest;
     use quality;
     use symmetry;
 }

@@ -25,6 +25,14 @@ impl Encoding {
         Self::Fixed { scale: if ploidy <= 6 { 10_000 } else { 1_000 } }
     }
 
+    /// The largest dosage that fits.
+    pub fn capacity(self) -> u16 {
+        match self {
+            Self::TwoBit => 2,
+            Self::Fixed { scale } => (Self::FIXED_MISSING - 1) / scale,
+        }
+    }
+
     pub fn bytes_per_marker(self, samples: usize) -> usize {
         match self {
             Self::TwoBit => samples.div_ceil(4),

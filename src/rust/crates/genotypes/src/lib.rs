@@ -2,22 +2,32 @@
 
 pub mod ancestry;
 mod block;
+pub mod disk;
+pub mod duplicates;
 mod encoding;
 mod error;
 mod gram;
+pub mod impute;
 pub mod kinship;
 mod lanczos;
 pub mod ld;
+mod neighbours;
 pub mod pack;
 mod popcount;
+pub mod read;
 mod simd;
+mod sink;
+mod sites;
 pub mod spectrum;
 pub mod stats;
 mod store;
 #[cfg(test)]
 mod testing;
+pub mod write;
 
 pub use block::{Block, Calls};
 pub use encoding::{Dosage, Encoding};
-pub use error::{Error, Result};
+pub use error::{Error, Place, Result};
+pub use sink::{Sink, Stored};
+pub use sites::{OtherAlleles, Site, Sites, Texts};
 pub use store::{Genotypes, Source};

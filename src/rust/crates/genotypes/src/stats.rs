@@ -5,7 +5,7 @@ use monitor::Monitor;
 use crate::{Calls, Encoding, Genotypes, Result};
 
 /// A dosage this near to a whole number is a call of it, as in PLINK 2.
-const CALL_TOLERANCE: f32 = 0.100_05;
+pub(crate) const CALL_TOLERANCE: f32 = 0.100_05;
 
 /// The statistics of one marker. Those that its calls leave undefined are NaN.
 #[derive(Debug, Clone, Copy)]

@@ -1,14 +1,13 @@
 //! Stored genotypes, and the one way to walk over them: in blocks of markers.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
 use monitor::Monitor;
 use rayon::prelude::*;
 
+use crate::disk::read_runs;
 use crate::{Block, Calls, Encoding, Error, Result};
 
 /// Where the packed markers lie, one after another.
@@ -29,6 +28,7 @@ pub struct Genotypes<'a> {
     /// Positions in the store; `None` is all of them, in order.
     samples: Option<Vec<usize>>,
     markers: Option<Vec<usize>>,
+    stamp: Option<String>,
 }
 
 impl<'a> Genotypes<'a> {
@@ -51,7 +51,14 @@ impl<'a> Genotypes<'a> {
             stored_markers: markers,
             samples: None,
             markers: None,
+            stamp: None,
         })
+    }
+
+    /// Makes every read of the file fail unless it still has this [`stamp`](crate::disk::stamp).
+    pub fn stamped(mut self, stamp: Option<String>) -> Self {
+        self.stamp = stamp;
+        self
     }
 
     /// Narrows the view to these of its samples, in this order.
@@ -164,23 +171,11 @@ impl<'a> Genotypes<'a> {
                 let parts: Vec<_> = runs.into_iter().map(|run| &bytes[run]).collect();
                 Ok(parts.concat().into())
             }
-            (Source::File { path, offset }, _) => read_runs(path, offset, &runs)
-                .map(Cow::from)
-                .map_err(|source| Error::Io { path: path.into(), source }),
+            (Source::File { path, offset }, _) => {
+                Ok(read_runs(path, offset, &runs, self.stamp.as_deref())?.into())
+            }
         }
     }
-}
-
-fn read_runs(path: &Path, offset: u64, runs: &[Range<usize>]) -> std::io::Result<Vec<u8>> {
-    let mut file = File::open(path)?;
-    let mut bytes = vec![0; runs.iter().map(Range::len).sum()];
-    let mut filled = 0;
-    for run in runs {
-        file.seek(SeekFrom::Start(offset + run.start as u64))?;
-        file.read_exact(&mut bytes[filled..][..run.len()])?;
-        filled += run.len();
-    }
-    Ok(bytes)
 }
 
 /// Composes two selections. The result is `None` where it keeps the whole store in order.

@@ -1,0 +1,162 @@
+#' Genotypes that stay on disk
+#'
+#' With `on_disk`, only the names and the map are held in memory. Every function reads the calls
+#' in blocks, and `[` and the filters keep an index instead of a copy. [as_genotypes()] brings
+#' them into memory.
+#'
+#' A plain PLINK .bed file is used where it is. Any other file is converted into a *store*: the
+#' folder that `on_disk` names, or with `TRUE` the file's path plus `.pleioscan`. Later calls reuse
+#' the store, and convert again only if the file or the options have changed. [read_genotypes()]
+#' also opens a store by its own path, so the original file is not needed.
+#'
+#' The object survives [saveRDS()] and a trip to a worker that sees the same path. Once its file
+#' has moved or changed, as its size, its time or its two ends show, any use of the calls is an
+#' error: read it again.
+#'
+#' @section The store, version 1:
+#' * `manifest.json`: the format's version, the numbers of samples and markers, the ploidy, the
+#'   `scale`, and the source.
+#' * `calls.bin`: the markers one after another. A `scale` of 0 is PLINK's two bits for each call.
+#'   Otherwise a dosage is a little-endian 16-bit count of 1 / `scale`, and 65535 is missing.
+#' * `names.rds`: the samples, the map and the [record][qc_record()].
+#'
+#' @examples
+#' path <- tempfile(fileext = ".csv")
+#' writeLines(c("marker,chr,pos,a,b,c", "m1,1,1200,0,1,2", "m2,1,5400,2,NA,0.4"), path)
+#' geno <- read_genotypes(path, on_disk = TRUE)
+#' marker_info(geno[c("a", "c"), ])
+#' @name genotypes-on-disk
+NULL
+
+store_format <- list(format = "pleioscan genotypes", version = 1)
+store_files <- c(manifest = "manifest.json", calls = "calls.bin", names = "names.rds")
+
+store_file <- function(folder, part) {
+  file.path(folder, store_files[[part]])
+}
+
+is_on_disk <- function(geno) {
+  !is.null(geno$store$path)
+}
+
+in_memory <- function(geno, threads = NULL, call = caller_env()) {
+  if (is_on_disk(geno)) {
+    view <- geno_view(geno, call = call)
+    geno$store <- call_rust(rs_collect, view, label = "Reading", threads = threads, call = call)
+  }
+  geno
+}
+
+check_on_disk <- function(on_disk, call = caller_env()) {
+  if (!isFALSE(on_disk) && !(rlang::is_string(on_disk) && nzchar(on_disk))) {
+    abort_argument(on_disk, "FALSE or the path of a folder", "on_disk", call)
+  }
+}
+
+is_read_in_place <- function(files) {
+  length(files) == 1 && (endsWith(files[[1]][1], ".bed") || dir.exists(files[[1]][1]))
+}
+
+# Opens the store of `files`, after making it with `read(target)` unless it is current.
+convert_once <- function(files, settings, folder, read, call = caller_env()) {
+  if (length(files) > 1) check_on_disk(folder, call)
+  paths <- unlist(files)
+  if (isTRUE(folder)) folder <- paste0(paths[1], ".pleioscan")
+  stamps <- vapply(ifelse(dir.exists(paths), store_file(paths, "calls"), paths), function(path) {
+    call_rust(rs_file_stamp, path, threads = 1, call = call)
+  }, "")
+  source <- list(
+    source = paste(paths, collapse = "; "), source_stamp = paste(stamps, collapse = "; "),
+    options = paste(names(settings), vapply(settings, toString, ""), sep = "=", collapse = "; ")
+  )
+  old <- if (file.exists(store_file(folder, "manifest"))) read_manifest(folder, call)
+  if (identical(old[names(source)], source)) {
+    return(open_store(folder, call))
+  }
+  make_genotypes(folder, read, source, replace = identical(old$source, source$source), call)
+}
+
+# Gives `make(target)`, whose calls go to memory if `folder` is FALSE and else to a new store.
+# The store is built beside its place and then renamed, so that half of one is never seen.
+make_genotypes <- function(folder, make, source = NULL, replace = FALSE, call = caller_env()) {
+  if (isFALSE(folder)) {
+    return(make(NULL))
+  }
+  folder <- file.path(full_path(dirname(folder)), enc2utf8(basename(folder)))
+  held <- list.files(folder, all.files = TRUE, no.. = TRUE)
+  if (utils::file_test("-f", folder) || !all(replace & held %in% store_files)) {
+    abort_pleioscan("{.file {folder}} holds something else. Name a new folder.", "file",
+      call = call
+    )
+  }
+  draft <- tempfile(paste0(basename(folder), ".part"), dirname(folder))
+  on.exit(unlink(draft, recursive = TRUE))
+  check_written(dir.create(draft, showWarnings = FALSE), folder, call)
+  geno <- make(store_file(draft, "calls"))
+  names <- c(unclass(geno)[c("samples", "map")], list(record = geno$record))
+  saveRDS(c(names, list(order = geno$store$marker_index)), store_file(draft, "names"),
+    compress = FALSE
+  )
+  layout <- c(geno$store[c("samples", "markers", "scale")], ploidy = geno$ploidy)
+  call_rust(rs_write_manifest, c(store_format, layout, source), store_file(draft, "manifest"),
+    threads = 1, call = call
+  )
+  unlink(folder, recursive = TRUE, expand = FALSE)
+  check_written(suppressWarnings(file.rename(draft, folder)), folder, call)
+  open_store(folder, call)
+}
+
+check_written <- function(done, path, call) {
+  if (!all(done)) {
+    abort_pleioscan("Cannot write {.file {path}}. Does its folder exist, and is it writable?",
+      "file",
+      call = call
+    )
+  }
+}
+
+read_manifest <- function(folder, call) {
+  path <- store_file(full_path(folder), "manifest")
+  manifest <- if (file.exists(path)) call_rust(rs_read_manifest, path, threads = 1, call = call)
+  if (!identical(manifest$format, store_format$format)) {
+    abort_pleioscan("{.file {folder}} is a folder, but not a store of genotypes.", "file",
+      call = call
+    )
+  }
+  if (!identical(manifest$version, store_format$version)) {
+    abort_pleioscan(
+      "The store {.file {folder}} has version {manifest$version}, and this pleioscan reads version
+       {store_format$version}. Update pleioscan, or convert the file again in a new folder.",
+      "file",
+      call = call
+    )
+  }
+  manifest
+}
+
+open_store <- function(folder, call = caller_env()) {
+  manifest <- read_manifest(folder, call)
+  path <- store_file(full_path(folder), "calls")
+  names <- tryCatch(readRDS(store_file(folder, "names")), condition = function(failure) NULL)
+  size <- c(length(names$samples), NROW(names$map))
+  width <- if (identical(manifest$scale, 0)) ceiling(size[1] / 4) else 2 * size[1]
+  sound <- identical(as.numeric(size), c(manifest$samples, manifest$markers)) &&
+    isTRUE(manifest$ploidy %in% 1:64) &&
+    isTRUE(manifest$scale %in% c(0, if (manifest$ploidy <= 6) 10000 else 1000)) &&
+    identical(file.size(path), width * size[2])
+  if (!sound) {
+    abort_pleioscan(
+      "The store {.file {folder}} is damaged: its files do not fit its manifest. Delete it, and
+       convert the file again.",
+      "file",
+      call = call
+    )
+  }
+  stamp <- call_rust(rs_file_stamp, path, threads = 1, call = call)
+  store <- c(list(path = path, offset = 0, stamp = stamp), manifest[c("samples", "markers")])
+  store$scale <- as.integer(manifest$scale)
+  store$marker_index <- names$order
+  geno <- new_genotypes(store, names$samples, names$map, manifest$ploidy)
+  geno$record <- names$record
+  geno
+}

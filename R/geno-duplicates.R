@@ -1,0 +1,49 @@
+#' Find samples that are the same, or that only share a name
+#'
+#' The discordance of two samples is the share of the markers called in both at which their
+#' calls differ: the mismatches over the sites of `bcftools gtcheck -e 0`. Dosages are rounded to
+#' calls. Remove rare markers first, since nearly all samples agree at them.
+#'
+#' @inheritParams kinship_matrix
+#' @param discordance The highest discordance of two samples of one genotype. Set it above the
+#'   error rate of the calls; 1 gives every pair.
+#' @return A tibble of the pairs within `discordance` and of those that share a name, the most
+#'   alike first. Its columns are `sample1`, `sample2`, their positions `row1` and `row2`, the
+#'   markers `compared`, the `mismatches`, the `discordance` and a `status`:
+#'   * `"duplicate"`: one genotype under two names;
+#'   * `"replicate"`: one genotype twice under one name;
+#'   * `"conflict"`: one name on two different genotypes;
+#'   * `"unknown"`: one name on two samples that have no marker in common.
+#'
+#'   The limit is 30,000 samples.
+#' @examples
+#' clone <- rbinom(200, 2, 0.4)
+#' dosages <- rbind(a = clone, b = clone, c = rbinom(200, 2, 0.4), c = rbinom(200, 2, 0.4))
+#' colnames(dosages) <- paste0("m", 1:200)
+#' find_duplicates(as_genotypes(dosages))
+#' @export
+find_duplicates <- function(geno, discordance = 0.05, threads = NULL) {
+  check_genotypes(geno)
+  check_number(discordance, 0, 1)
+  if (nrow(geno) > 30000) {
+    abort_pleioscan(
+      "The limit is 30,000 samples, not {big_number(nrow(geno))}. Compare them in groups.",
+      "too_large"
+    )
+  }
+  samples <- rownames(geno)
+  pairs <- call_rust(rs_similar_pairs, geno_view(geno), discordance, match(samples, samples),
+    label = "Comparing samples", threads = threads
+  )
+  rate <- replace(pairs$mismatches / pairs$compared, pairs$compared == 0, NA)
+  status <- rep("duplicate", length(rate))
+  same_name <- samples[pairs$first] == samples[pairs$second]
+  status[same_name] <- ifelse(rate[same_name] <= discordance, "replicate", "conflict")
+  status[is.na(rate)] <- "unknown"
+  found <- tibble::tibble(
+    sample1 = samples[pairs$first], sample2 = samples[pairs$second],
+    row1 = pairs$first, row2 = pairs$second,
+    compared = pairs$compared, mismatches = pairs$mismatches, discordance = rate, status = status
+  )
+  found[order(rate, pairs$first, pairs$second), ]
+}

@@ -1,0 +1,66 @@
+#' Fill in missing calls
+#'
+#' `"knn"` is imputation by LD k-nearest neighbours, for DArT and GBS data with up to about 30%
+#' missing. For each marker it takes the `markers` others in strongest LD with it. Two samples'
+#' distance is the sum over those of r-squared times the difference of their dosages. A missing call
+#' becomes the mean of the `k` nearest samples that have it, the nearer weighing more.
+#'
+#' No map is needed for up to 8,192 markers, all of which are searched. In a larger panel the
+#' search covers at least 1,024 markers on either side, in map order. For sequence data with a
+#' good map, [write a VCF][write_genotypes()] for Beagle instead.
+#'
+#' Calls that are present never change, and a marker without any stays missing. Models do not need
+#' this step: they count a missing call as the marker's mean.
+#'
+#' @inheritParams kinship_matrix
+#' @inheritParams bind_genotypes
+#' @param method `"knn"`, or `"mean"` for the marker's mean.
+#' @param k The number of neighbours.
+#' @param markers The number of markers on which neighbours are judged.
+#' @param round Whether to give whole calls: the neighbours' weighted vote, or the rounded mean.
+#'   Fractions keep the uncertainty and suit a scan better, but take eight times the memory.
+#' @return The genotypes. Their [record][qc_record()] gives the number of calls filled at each
+#'   marker.
+#' @references Money, Gardner, Migicovsky, Schwaninger, Zhong and Myles (2015). LinkImpute: fast
+#'   and accurate genotype imputation for nonmodel organisms. *G3* 5, 2383-2390.
+#' @examples
+#' dosages <- matrix(rep(0:2, each = 10), 30, 5, dimnames = list(1:30, paste0("m", 1:5)))
+#' dosages[30, 1] <- NA
+#' as.matrix(impute_genotypes(as_genotypes(dosages)))[30, ]
+#' @export
+impute_genotypes <- function(geno, method = c("knn", "mean"), k = 8, markers = 20, round = FALSE,
+                             on_disk = FALSE, threads = NULL) {
+  check_genotypes(geno)
+  method <- match_choice(method, c("knn", "mean"))
+  check_number(k, 1, 1000, whole = TRUE)
+  check_number(markers, 1, 200, whole = TRUE)
+  check_flag(round)
+  check_on_disk(on_disk)
+  gaps <- base::round(nrow(geno) * marker_stats(geno, threads = threads)$missing)
+  filled <- which(gaps > 0 & gaps < nrow(geno))
+  call <- environment()
+  impute <- function(target) {
+    sorted <- if (method == "knn") map_order(geno$map) else seq_len(ncol(geno))
+    view <- geno_view(geno, markers = sorted, call = call)
+    geno$store <- call_rust(rs_impute, view, if (method == "knn") k else 0, markers, round, target,
+      label = "Imputing", threads = threads, call = call
+    )
+    if (is.unsorted(sorted)) {
+      geno$map <- geno$map[sorted, ]
+      geno <- geno[, order(sorted)]
+    }
+    add_record(
+      geno, "impute_genotypes", "marker", colnames(geno)[filled], "imputed", method, gaps[filled]
+    )
+  }
+  imputed <- if (length(filled) == 0 && isFALSE(on_disk)) geno else make_genotypes(on_disk, impute)
+  empty <- colnames(geno)[gaps == nrow(geno)]
+  inform_pleioscan(
+    c(
+      "Filled {count_of(sum(gaps[filled]), 'call')} at {count_of(length(filled), 'marker')}.",
+      i = if (length(empty) > 0) "Without any call, and so still missing: {examples(empty)}."
+    ),
+    "imputed"
+  )
+  imputed
+}

@@ -1,0 +1,66 @@
+#' Rename genotyped samples
+#'
+#' Laboratory names rarely match the field's. Samples may come to share a name: compare them with
+#' [find_duplicates()], since a model refuses them until one is dropped.
+#'
+#' @inheritParams kinship_matrix
+#' @param to One of:
+#'   * a data frame of two columns, the old names and then the new;
+#'   * a vector of new names that is named by the old, `c(old = "new")`;
+#'   * a vector without names, with a new name for every sample in order;
+#'   * a function from the old names to the new.
+#'
+#'   Samples that a table lacks keep their names, and are counted in a message.
+#' @return The genotypes, with each change in their [record][qc_record()].
+#' @examples
+#' geno <- as_genotypes(cbind(m1 = c("TME419:250060174" = 0, "Mkumba:1" = 1)))
+#' rownames(rename_samples(geno, function(name) sub(":.*", "", name)))
+#' rownames(rename_samples(geno, data.frame(lab = "Mkumba:1", field = "Mkumba")))
+#' @export
+rename_samples <- function(geno, to) {
+  check_genotypes(geno)
+  old <- rownames(geno)
+  new <- if (is.function(to)) {
+    unname(to(old))
+  } else if (is.data.frame(to) && ncol(to) == 2) {
+    look_up_names(old, as_ids(to[[1]]), as_ids(to[[2]]))
+  } else if (is.character(to)) {
+    if (is.null(names(to))) to else look_up_names(old, names(to), unname(to))
+  } else {
+    abort_argument(to, "a table of two columns, names or a function", "to", environment())
+  }
+  if (!is.character(new) || length(new) != length(old)) {
+    abort_pleioscan("{.arg to} must give {count_of(length(old), 'name')}.", "argument")
+  }
+  blank <- is.na(new) | !nzchar(new)
+  if (any(blank)) {
+    abort_pleioscan("{.arg to} gives no name for {examples(old[blank])}.", "argument")
+  }
+  changed <- new != old
+  shared <- unique(new[duplicated(new)])
+  inform_pleioscan(
+    c(
+      "Renamed {big_number(sum(changed))} of {count_of(length(old), 'sample')}.",
+      i = if (length(shared) > 0) {
+        "More than one is now named {examples(shared)}. See {.fn find_duplicates}."
+      }
+    ),
+    "renamed"
+  )
+  geno$samples <- new
+  add_record(geno, "rename_samples", "sample", new[changed], "renamed", paste("was", old[changed]))
+}
+
+look_up_names <- function(samples, old, new, call = caller_env()) {
+  used <- !duplicated(data.frame(old, new)) & !(duplicated(old) & !old %in% samples)
+  old <- old[used]
+  if (anyDuplicated(old) > 0) {
+    abort_pleioscan(
+      "{.arg to} gives more than one name for {examples(unique(old[duplicated(old)]))}.",
+      "duplicate",
+      call = call
+    )
+  }
+  rows <- match_samples(samples, old, "the genotypes", "the old names", "kept unchanged", call)
+  ifelse(is.na(rows), samples, new[used][rows])
+}

@@ -1,0 +1,258 @@
+//! BCF 2, the binary form of VCF (VCF specification 4.3, section 6).
+
+use std::collections::HashMap;
+
+use super::batch::{Batch, MISSING, ONE, Units};
+use super::cells::{Separator, text};
+use super::input::Input;
+use super::numbers::to_units;
+use super::variant::{QUALITY_KEYS, Variant, names};
+use super::{Options, Panel};
+use crate::{Place, Result, Texts};
+
+const MAX_PART: usize = 1 << 28;
+const DAMAGED: &str = "the record is damaged";
+
+pub(super) fn read(mut input: Input, options: &Options) -> Result<Panel> {
+    let mut bytes = Vec::new();
+    let mut take = |input: &mut Input, length: usize, place| -> Result<Vec<u8>> {
+        if length > MAX_PART {
+            return Err(input.fail(
+                place,
+                format!("it claims a part of {length} bytes, over the limit of 256 MB"),
+            ));
+        }
+        bytes.reserve(length.min(1 << 20));
+        if input.append(&mut bytes, length, place)? < length {
+            return Err(input.fail(place, "the file is cut short"));
+        }
+        Ok(std::mem::take(&mut bytes))
+    };
+    let length = |bytes: &[u8]| Bytes(bytes).word().unwrap_or(0) as usize;
+    let start = take(&mut input, 9, Place::Anywhere)?;
+    let header = Header::parse(&take(&mut input, length(&start[5..]), Place::Anywhere)?);
+    let header = header.map_err(|problem| input.fail(Place::Anywhere, problem))?;
+    let mut all =
+        Batch::whole_file(header.samples.len(), options.target, input.path, Place::Anywhere)?;
+    let mut batch = Batch::new(header.samples.len());
+    for place in (1..).map(Place::Record) {
+        let mut lengths = Vec::with_capacity(8);
+        match input.append(&mut lengths, 8, place)? {
+            0 => break,
+            8 => {}
+            _ => return Err(input.fail(place, "the file is cut short")),
+        }
+        let shared = length(&lengths);
+        let record = take(&mut input, shared.saturating_add(length(&lengths[4..])), place)?;
+        let record =
+            header.record(record.split_at(shared)).ok_or_else(|| input.fail(place, DAMAGED))?;
+        for (allele, site) in
+            record.variant.markers().map_err(|problem| input.fail(place, problem))?
+        {
+            record.dosages(allele, &mut batch).ok_or_else(|| input.fail(place, DAMAGED))?;
+            batch.push(site, place)?;
+        }
+        if batch.sink.block().bytes().len() > 1 << 18 {
+            all.append(std::mem::replace(&mut batch, Batch::new(header.samples.len())))?;
+        }
+    }
+    all.append(batch)?;
+    all.finish(header.samples, input.path, options)
+}
+
+struct Header {
+    samples: Texts,
+    contigs: HashMap<i32, String>,
+    call: Option<i32>,
+    dosage: Option<i32>,
+    qualities: Vec<i32>,
+}
+
+struct Record<'a> {
+    variant: Variant<'a>,
+    calls: Option<Field<'a>>,
+    dosages: Option<Field<'a>>,
+}
+
+impl Header {
+    fn parse(header: &[u8]) -> Result<Self, String> {
+        let mut keys = HashMap::from([(&b"PASS"[..], 0)]);
+        let (mut contigs, mut samples) = (HashMap::new(), Texts::default());
+        for line in header.split(|&byte| byte == b'\n' || byte == 0) {
+            let attributes = || line.split(|byte| b"<,>".contains(byte));
+            let id = attributes().find_map(|part| part.strip_prefix(b"ID="));
+            let index = attributes().rev().find_map(|part| part.strip_prefix(b"IDX="));
+            let index = index.and_then(|digits| std::str::from_utf8(digits).ok()?.parse().ok());
+            match (attributes().next().unwrap_or(line), id) {
+                _ if line.starts_with(b"#CHROM") => {
+                    samples = names(Separator(b'\t').split(line).skip(9))?;
+                }
+                (b"##contig=", Some(id)) => {
+                    contigs.insert(index.unwrap_or(contigs.len() as i32), text(id)?.into_owned());
+                }
+                (b"##INFO=" | b"##FORMAT=" | b"##FILTER=", Some(id)) => {
+                    let next = keys.len() as i32;
+                    keys.entry(id).or_insert(index.unwrap_or(next));
+                }
+                _ => {}
+            }
+        }
+        let key = |name: &[u8]| keys.get(name).copied();
+        let qualities = QUALITY_KEYS.into_iter().filter_map(key).collect();
+        Ok(Self { samples, contigs, call: key(b"GT"), dosage: key(b"DS"), qualities })
+    }
+
+    fn record<'a>(&'a self, (shared, by_sample): (&'a [u8], &'a [u8])) -> Option<Record<'a>> {
+        let (mut bytes, mut by_sample) = (Bytes(shared), Bytes(by_sample));
+        let [contig, position, _, _, counts, sizes] = [(); 6].map(|()| bytes.word());
+        let (counts, sizes) = (counts?, sizes?);
+        (sizes as usize & 0xff_ffff == self.samples.len()).then_some(())?;
+        let id = bytes.field(1)?.text()?;
+        let alleles: Vec<_> =
+            (0..counts >> 16).map(|_| bytes.field(1)?.text()).collect::<Option<_>>()?;
+        let (&reference, alternates) = alleles.split_first()?;
+        let _filters = bytes.field(1)?;
+        let mut qualities = Vec::new();
+        for _ in 0..counts & 0xffff {
+            let (key, values) = (bytes.integer()?, bytes.field(1)?);
+            if self.qualities.contains(&key) && qualities.is_empty() {
+                // The shortest decimal is the number that the text file had.
+                let widen = |value: f32| value.to_string().parse().ok();
+                qualities = (0..values.count).map(|at| widen(values.float(at)?)).collect();
+            }
+        }
+        let (mut calls, mut dosages) = (None, None);
+        for _ in 0..sizes >> 24 {
+            let (key, values) = (by_sample.integer(), by_sample.field(self.samples.len())?);
+            if key? == self.call.unwrap_or(-1) {
+                calls = Some(values);
+            } else if key == self.dosage {
+                dosages = Some(values);
+            }
+        }
+        let variant = Variant {
+            chromosome: self.contigs.get(&(contig? as i32))?,
+            position: Some(f64::from(position? as i32) + 1.0),
+            id,
+            reference,
+            alternates: alternates.to_vec(),
+            qualities,
+        };
+        Some(Record { variant, calls, dosages })
+    }
+}
+
+impl Record<'_> {
+    fn dosages(&self, allele: usize, batch: &mut Batch) -> Option<()> {
+        let alternates = self.variant.alternates.len().max(1);
+        let dosages = self.dosages.filter(|field| field.count == alternates);
+        let calls = self.calls.unwrap_or(Field { kind: INT8, count: 0, bytes: &[] });
+        let last = batch.dosages.len() - 1;
+        for (sample, slot) in batch.dosages.iter_mut().enumerate() {
+            // An allele is stored as (number + 1) << 1 | phased; a shorter call is padded.
+            let stored = (0..calls.count).map_while(|at| calls.integer(sample * calls.count + at));
+            let dosage = dosages.and_then(|field| {
+                let at = sample * alternates + allele - 1;
+                field
+                    .float(at)
+                    .filter(|_| alternates == 1 || field.float(sample * alternates + 1).is_some())
+            });
+            if let Some(dosage) = dosage.filter(|&dosage| dosage >= 0.0) {
+                *slot = to_units(dosage.into());
+                if sample == last && !stored.clone().eq([0]) {
+                    batch.evidence.note_call_beside_dosage(stored.count());
+                }
+                continue;
+            }
+            let (mut copies, mut count, mut complete) = (0, 0, true);
+            for number in stored.map(|code| (code >> 1) - 1) {
+                (number <= alternates as i32).then_some(())?;
+                copies += Units::from(number == allele as i32);
+                (count, complete) = (count + 1, complete & (number >= 0));
+            }
+            *slot = MISSING;
+            if complete && count > 0 {
+                batch.evidence.note_call(count);
+                *slot = copies.min(127) * ONE;
+            }
+        }
+        Some(())
+    }
+}
+
+const INT8: u8 = 1;
+const INT16: u8 = 2;
+const INT32: u8 = 3;
+const FLOAT: u8 = 5;
+const CHARACTER: u8 = 7;
+
+/// Typed values: `count` of them for the site, or for each sample.
+#[derive(Clone, Copy)]
+struct Field<'a> {
+    kind: u8,
+    count: usize,
+    bytes: &'a [u8],
+}
+
+impl<'a> Field<'a> {
+    fn text(self) -> Option<&'a str> {
+        std::str::from_utf8(self.bytes.split(|&byte| byte == 0).next()?).ok()
+    }
+
+    /// `None` is padding, or missing. The eight lowest values of each type are reserved.
+    #[inline(always)]
+    fn integer(self, at: usize) -> Option<i32> {
+        let (value, lowest) = match self.kind {
+            INT8 => ((*self.bytes.get(at)? as i8).into(), i8::MIN.into()),
+            INT16 => {
+                (i16::from_le_bytes(*self.bytes.as_chunks().0.get(at)?).into(), i16::MIN.into())
+            }
+            INT32 => (i32::from_le_bytes(*self.bytes.as_chunks().0.get(at)?), i32::MIN),
+            _ => return None,
+        };
+        (value >= lowest + 8).then_some(value)
+    }
+
+    #[inline(always)]
+    fn float(self, at: usize) -> Option<f32> {
+        match self.kind {
+            FLOAT => Some(f32::from_le_bytes(*self.bytes.as_chunks().0.get(at)?))
+                .filter(|value| value.is_finite()),
+            _ => self.integer(at).map(|value| value as f32),
+        }
+    }
+}
+
+struct Bytes<'a>(&'a [u8]);
+
+impl<'a> Bytes<'a> {
+    fn word(&mut self) -> Option<u32> {
+        Some(u32::from_le_bytes(*self.0.split_off(..4)?.first_chunk()?))
+    }
+
+    fn values(&mut self, kind: u8, count: usize, rows: usize) -> Option<Field<'a>> {
+        let size = match kind {
+            0 => 0,
+            INT8 | CHARACTER => 1,
+            INT16 => 2,
+            INT32 | FLOAT => 4,
+            _ => return None,
+        };
+        let bytes = self.0.split_off(..count.checked_mul(rows * size)?)?;
+        Some(Field { kind, count: if size == 0 { 0 } else { count }, bytes })
+    }
+
+    fn integer(&mut self) -> Option<i32> {
+        let kind = self.0.split_off_first()? & 15;
+        self.values(kind, 1, 1)?.integer(0)
+    }
+
+    fn field(&mut self, rows: usize) -> Option<Field<'a>> {
+        let &descriptor = self.0.split_off_first()?;
+        let count = match descriptor >> 4 {
+            15 => self.integer()?.try_into().ok()?,
+            count => count.into(),
+        };
+        self.values(descriptor & 15, count, rows)
+    }
+}

@@ -1,0 +1,168 @@
+//! The cells of a row, as spreadsheets and scripts write them.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use super::lines::Row;
+
+/// The byte between cells. A space stands for any run of spaces and tabs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Separator(pub u8);
+
+impl Separator {
+    /// The separator of a table, and its usual number of cells. Later rows are asked, since the
+    /// first may be titles. Commas come late because they may be decimal.
+    pub fn detect(head: &[Row]) -> (Self, usize) {
+        let rows = &head[head.len() / 2..];
+        let rows = &rows[..rows.len().min(7)];
+        let usual_width = |separator: Self| {
+            let widths: Vec<_> = rows.iter().map(|row| separator.split(row.text).count()).collect();
+            let votes = |width: usize| widths.iter().filter(|&&other| other == width).count();
+            let usual = widths.iter().min_by_key(|&&width| Reverse((votes(width), width)));
+            (separator, usual.copied().unwrap_or(0))
+        };
+        let mut candidates = b"\t;, |".iter().map(|&byte| usual_width(Self(byte)));
+        candidates.find(|&(_, width)| width > 1).unwrap_or((Self(b','), 1))
+    }
+
+    pub fn split(self, text: &[u8]) -> Cells<'_> {
+        let text = if self.0 == b' ' { text.trim_ascii() } else { text };
+        Cells { rest: Some(text), separator: self.0 }
+    }
+
+    /// The cells, less the empty ones at the end.
+    pub fn trimmed(self, text: &[u8]) -> Vec<&[u8]> {
+        let mut cells: Vec<_> = self.split(text).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        cells
+    }
+
+    /// The first of `head` that is not a title above a table of this width.
+    pub fn first_full_row(self, head: &[Row], width: usize) -> usize {
+        let is_full = |row: &Row| {
+            let filled = self.split(row.text).filter(|cell| !cell.is_empty()).count();
+            let comment = row.text.starts_with(b"##") || row.text.starts_with(b"# ");
+            !comment && filled >= (width / 2).max(2) && self.split(row.text).count() + 1 >= width
+        };
+        head.iter().position(is_full).unwrap_or(0)
+    }
+}
+
+/// Cells without their quotes and outer spaces.
+#[derive(Clone)]
+pub(super) struct Cells<'a> {
+    rest: Option<&'a [u8]>,
+    separator: u8,
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = &'a [u8];
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        // No separator, space or quote is among these bytes, of which nearly all cells are made.
+        let plain = |byte: u8| (byte.wrapping_sub(b'-') <= b'z' - b'-') & (byte != b';');
+        let rest = self.rest?;
+        match rest.iter().position(|&byte| !plain(byte)) {
+            Some(end) if rest[end] == self.separator && end > 0 => {
+                self.rest = Some(&rest[end + 1..]);
+                Some(&rest[..end])
+            }
+            _ => Some(self.next_carefully(rest)),
+        }
+    }
+}
+
+impl<'a> Cells<'a> {
+    #[inline(never)]
+    fn next_carefully(&mut self, rest: &'a [u8]) -> &'a [u8] {
+        let spaced = self.separator == b' ';
+        let padding = |byte: u8| byte == b' ' || (spaced && byte == b'\t');
+        let rest = &rest[rest.iter().take_while(|&&byte| padding(byte)).count()..];
+        let mut quoted = false;
+        let has_quotes = rest.first() == Some(&b'"');
+        let end = rest.iter().position(|&byte| {
+            quoted ^= has_quotes && byte == b'"';
+            !quoted && (byte == self.separator || (spaced && byte == b'\t'))
+        });
+        self.rest = end.map(|end| &rest[end + 1..]);
+        match rest[..end.unwrap_or(rest.len())].trim_ascii_end() {
+            [b'"', inner @ .., b'"'] => inner.trim_ascii(),
+            cell => cell,
+        }
+    }
+
+    /// Takes cells of one byte while `value` knows them, and returns their number.
+    #[inline(always)]
+    pub fn take_single_bytes<T: Copy>(
+        &mut self,
+        out: &mut [T],
+        value: impl Fn(u8) -> Option<T>,
+    ) -> usize {
+        let Some(rest) = self.rest else { return 0 };
+        let mut taken = 0;
+        for (out, &[byte, after]) in out.iter_mut().zip(rest.as_chunks().0) {
+            match value(byte) {
+                Some(known) if after == self.separator => *out = known,
+                _ => break,
+            }
+            taken += 1;
+        }
+        self.rest = Some(&rest[2 * taken..]);
+        taken
+    }
+
+    /// Fails if a row has other than one cell for each of `expected`, of which `taken` are gone.
+    pub fn check_count(self, taken: usize, expected: usize) -> Result<(), String> {
+        let extra = self.enumerate().filter(|(_, cell)| !cell.is_empty()).last();
+        match taken + extra.map_or(0, |(last, _)| last + 1) {
+            found if found == expected => Ok(()),
+            found => Err(format!("it has {found} values where {expected} are expected")),
+        }
+    }
+}
+
+/// A cell as a name.
+pub(super) fn text(cell: &[u8]) -> Result<Cow<'_, str>, String> {
+    match std::str::from_utf8(cell) {
+        Ok(text) if !cell.iter().any(|byte| matches!(byte, 0 | b'"')) => Ok(text.into()),
+        Ok(text) if !cell.contains(&0) => Ok(text.replace("\"\"", "\"").into()),
+        _ => Err(format!("{} is not UTF-8 text. Save the file as UTF-8", shown(cell))),
+    }
+}
+
+/// A cell for a message.
+pub(super) fn shown(cell: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&cell[..cell.len().min(40)]);
+    format!("{start:?}{}", if cell.len() > 40 { "..." } else { "" })
+}
+
+/// Whether a cell says that its value is unknown.
+pub(super) fn is_unknown(cell: &[u8]) -> bool {
+    const WORDS: [&[u8]; 6] = [b"NA", b"NaN", b"N/A", b"#N/A", b"NULL", b"None"];
+    matches!(cell, b"" | b"." | b"-" | b"?" | b"--" | b"??")
+        || WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// A finite number, with a decimal point or comma.
+pub(super) fn number(cell: &[u8]) -> Option<f64> {
+    let text = std::str::from_utf8(cell).ok()?;
+    let parsed = text.parse().or_else(|_| text.replacen(',', ".", 1).parse());
+    parsed.ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A position on a chromosome, if the cell gives one.
+pub(super) fn position(cell: &[u8]) -> Result<Option<f64>, String> {
+    if is_unknown(cell) {
+        return Ok(None);
+    }
+    // 1,234 is either a thousand bases or one centimorgan, so the two cannot be mixed up unseen.
+    let grouped = matches!(cell, [b'1'..=b'9', .., b',', _, _, _]) && cell.len() <= 7;
+    match number(cell) {
+        Some(position) if !grouped => Ok(Some(position)),
+        _ => Err(format!(
+            "the position {} is not a plain number. Write it without thousands separators",
+            shown(cell)
+        )),
+    }
+}

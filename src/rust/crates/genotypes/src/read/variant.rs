@@ -1,0 +1,62 @@
+//! What VCF and BCF share: a site's markers, and the header's samples.
+
+use super::cells::text;
+use crate::{OtherAlleles, Site, Texts};
+
+const MAX_ALTERNATES: usize = 1000;
+/// The INFO keys of the imputation quality: Beagle's and Minimac's.
+pub(super) const QUALITY_KEYS: [&[u8]; 2] = [b"DR2", b"R2"];
+
+/// A site with its alternate alleles, each of which becomes a marker.
+pub(super) struct Variant<'a> {
+    pub chromosome: &'a str,
+    pub position: Option<f64>,
+    pub id: &'a str,
+    pub reference: &'a str,
+    pub alternates: Vec<&'a str>,
+    /// One for the site, or one for each alternate allele.
+    pub qualities: Vec<Option<f64>>,
+}
+
+impl Variant<'_> {
+    /// The markers, each with the number of the allele that it counts.
+    pub fn markers(&self) -> Result<impl Iterator<Item = (usize, Site<'_>)>, String> {
+        if self.alternates.len() > MAX_ALTERNATES {
+            return Err(format!("the site has more than {MAX_ALTERNATES} alternate alleles"));
+        }
+        Ok((0..self.alternates.len().max(1)).map(|index| {
+            let (reference, alternate) = match (self.reference, self.alternates.get(index).copied())
+            {
+                ("N", Some(crate::write::UNKNOWN_ALTERNATE)) => ("", ""),
+                (reference, alternate) => (reference, alternate.unwrap_or("")),
+            };
+            let site = Site {
+                name: known(self.id),
+                chromosome: self.chromosome,
+                position: self.position,
+                reference: known(reference),
+                alternate: known(alternate),
+                dr2: self.qualities.get(index).or(self.qualities.first()).copied().flatten(),
+                others: if self.alternates.len() > 1 {
+                    OtherAlleles::Split
+                } else {
+                    OtherAlleles::None
+                },
+            };
+            (index + 1, site)
+        }))
+    }
+}
+
+fn known(text: &str) -> &str {
+    if text == "." { "" } else { text }
+}
+
+/// The names in the cells of a header.
+pub(super) fn names<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<Texts, String> {
+    let name = |(index, cell): (usize, &'a [u8])| match cell {
+        [] => Err(format!("name {} of the header is empty", index + 1)),
+        _ => text(cell),
+    };
+    cells.enumerate().map(name).collect()
+}

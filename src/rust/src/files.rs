@@ -1,0 +1,178 @@
+//! Reading and writing genotype files, maps and kinships.
+
+use std::path::Path;
+
+use extendr_api::prelude::*;
+use genotypes::read::{self, Options, Panel, Role};
+use genotypes::write::{self, Named};
+use genotypes::{OtherAlleles, Sites, Texts};
+
+use crate::convert::element;
+use crate::failure::{Failure, Outcome, reply};
+use crate::geno::{View, store_of, with_na};
+use crate::job::Job;
+
+/// An R vector with `NA` for an empty text.
+fn strings(texts: &Texts) -> Strings {
+    Strings::from_values(texts.iter().map(|text| if text.is_empty() { <&str>::na() } else { text }))
+}
+
+/// The strings of an R vector in UTF-8, or none for `NULL`. `NA` is empty.
+fn borrowed(vector: &Robj) -> impl Iterator<Item = &str> {
+    vector.as_str_iter().into_iter().flatten().map(|text| if text.is_na() { "" } else { text })
+}
+
+fn map_of(sites: &Sites) -> List {
+    let has_dr2 = sites.dr2.iter().any(|dr2| !dr2.is_nan());
+    list!(
+        marker = strings(&sites.names),
+        chr = strings(&sites.chromosomes),
+        pos = with_na(sites.positions.iter().copied()),
+        reference = strings(&sites.references),
+        alt = strings(&sites.alternates),
+        dr2 = if has_dr2 { Robj::from(with_na(sites.dr2.iter().copied())) } else { ().into() }
+    )
+}
+
+fn sites_of(map: &List) -> Outcome<Sites> {
+    let texts = |name| borrowed(&element(map, name)).collect();
+    let positions: Vec<f64> = element(map, "pos").try_into()?;
+    Ok(Sites {
+        names: texts("marker"),
+        chromosomes: texts("chr"),
+        references: texts("ref"),
+        alternates: texts("alt"),
+        dr2: element(map, "dr2").as_real_vector().unwrap_or(vec![f64::NAN; positions.len()]),
+        others: vec![OtherAlleles::None; positions.len()],
+        positions,
+    })
+}
+
+fn panel_to_r(panel: Panel) -> Outcome<List> {
+    let markers_with = |fate| -> Vec<i32> {
+        let others = panel.sites.others.iter().zip(1..);
+        others.filter(|(others, _)| **others == fate).map(|(_, at)| at).collect()
+    };
+    Ok(list!(
+        store = store_of(panel.calls)?,
+        samples = strings(&panel.samples),
+        map = map_of(&panel.sites),
+        split = markers_with(OtherAlleles::Split),
+        masked = markers_with(OtherAlleles::Masked),
+        ploidy = panel.ploidy.sets as i32,
+        inferred = panel.ploidy.inferred,
+        mixed = panel.ploidy.mixed,
+        largest = panel.ploidy.largest_dosage
+    ))
+}
+
+fn three_paths(paths: &[String]) -> Outcome<[&Path; 3]> {
+    let paths: &[String; 3] = paths.try_into().map_err(|error| Failure::new("internal", error))?;
+    Ok(paths.each_ref().map(Path::new))
+}
+
+#[extendr]
+fn rs_read_genotypes(
+    path: &str,
+    settings: List,
+    target: Option<String>,
+    scratch: &str,
+    job: Job,
+) -> List {
+    reply(|| {
+        let (mapped, missing) = (element(&settings, "mapped"), element(&settings, "na"));
+        let options = Options {
+            ploidy: element(&settings, "ploidy").try_into()?,
+            samples_in_rows: element(&settings, "samples_in").as_str().map(|side| side == "rows"),
+            mapped: borrowed(&mapped).collect(),
+            missing: borrowed(&missing).collect(),
+            centred: element(&settings, "centred").try_into()?,
+            target: target.as_deref().map(Path::new),
+            scratch: Path::new(scratch),
+        };
+        panel_to_r(job.run(|monitor| read::read(Path::new(path), &options, monitor))?)
+    })
+}
+
+#[extendr]
+fn rs_read_plink(paths: Vec<String>, target: Option<String>, job: Job) -> List {
+    reply(|| {
+        let (paths, target) = (three_paths(&paths)?, target.as_deref().map(Path::new));
+        panel_to_r(job.run(|monitor| read::read_plink(paths, target, monitor))?)
+    })
+}
+
+#[extendr]
+fn rs_read_map(path: &str, job: Job) -> List {
+    reply(|| Ok(map_of(&job.run(|monitor| read::read_map(Path::new(path), monitor))?)))
+}
+
+// The names that a map's columns have in genotypes, or NA.
+#[extendr]
+fn rs_map_columns(names: Robj, job: Job) -> List {
+    reply(|| {
+        let names: Vec<_> = borrowed(&names).map(str::as_bytes).collect();
+        let name = |role| match role {
+            Some(Role::Marker) => "marker",
+            Some(Role::Chromosome) => "chr",
+            Some(Role::Position) => "pos",
+            Some(Role::Reference) => "ref",
+            Some(Role::Alternate) => "alt",
+            _ => "",
+        };
+        Ok(strings(&job.run(|_| Outcome::Ok(read::roles(&names).into_iter().map(name).collect()))?))
+    })
+}
+
+#[extendr]
+fn rs_read_square(path: &str, job: Job) -> List {
+    reply(|| {
+        let square = job.run(|monitor| read::read_square(Path::new(path), monitor))?;
+        let (rows, columns) = (strings(&square.row_names), strings(&square.column_names));
+        Ok(list!(rows = rows, columns = columns, size = square.size, values = square.values))
+    })
+}
+
+// The sample and marker of the first dosage that is not whole, or NULL.
+#[extendr]
+fn rs_first_fraction(view: View, job: Job) -> List {
+    reply(|| {
+        let genotypes = view.genotypes()?;
+        let found = job.run(|monitor| write::first_fraction(&genotypes, monitor))?;
+        Ok(found.map_or(().into(), |cell| Robj::from(cell.map(|at| at as i32 + 1).to_vec())))
+    })
+}
+
+// One path is a VCF, and three are PLINK's files.
+#[extendr]
+fn rs_write_genotypes(
+    view: View,
+    samples: Robj,
+    map: List,
+    paths: Vec<String>,
+    dosages: bool,
+    compress: bool,
+    job: Job,
+) -> List {
+    reply(|| {
+        let (genotypes, samples, sites) =
+            (view.genotypes()?, borrowed(&samples).collect(), sites_of(&map)?);
+        let named = Named { genotypes: &genotypes, samples: &samples, sites: &sites };
+        if let [path] = paths.as_slice() {
+            return job.run(|monitor| named.write_vcf(Path::new(path), dosages, compress, monitor));
+        }
+        let paths = three_paths(&paths)?;
+        job.run(|monitor| named.write_plink(paths, monitor))
+    })
+}
+
+extendr_module! {
+    mod files;
+    fn rs_read_genotypes;
+    fn rs_read_plink;
+    fn rs_read_map;
+    fn rs_map_columns;
+    fn rs_read_square;
+    fn rs_first_fraction;
+    fn rs_write_genotypes;
+}

@@ -1,0 +1,29 @@
+test_that("a map is matched by name, and markers that it lacks are unplaced", {
+  dosages <- random_dosages(2, 3)
+  map <- data.frame(Marker = c("m0003", "x", "m0001"), CHR = factor(3:1), pos = c("7", "8", "7"))
+  expect_message(geno <- as_genotypes(dosages, map), "1 marker not in `map`")
+  expect_identical(geno$map, new_map(colnames(dosages), c(1, NA, 3), c(7, NA, 7)))
+})
+
+test_that("a new map moves markers, and leaves the alleles that are counted", {
+  geno <- mapped_genotypes(random_dosages(2, 1))
+  moved <- as_genotypes(geno, new_map("m0001", "5B", 9, "G", "A"))
+  expect_identical(moved$map, new_map("m0001", "5B", 9, "A", "G"))
+})
+
+test_that("a map that cannot be used is refused", {
+  dosages <- random_dosages(2, 2)
+  map <- data.frame(marker = colnames(dosages), chr = 1, pos = c("5", "far"))
+  expect_pleioscan_error(as_genotypes(dosages, map), "map", "far")
+  expect_pleioscan_error(as_genotypes(dosages, map[-2]), "map", "chr")
+  expect_pleioscan_error(as_genotypes(t(dosages), map), "map", "t\\(x\\)")
+  expect_pleioscan_error(as_genotypes(dosages, map[c(1, 1), ]), "duplicate")
+})
+
+test_that("chromosomes sort naturally", {
+  sorted <- c(
+    "1A", "1B", "2", "10", "Chromosome9", "Chromosome10", "Pgl01", "Pgl2", "scaffold_3",
+    "scaffold_12"
+  )
+  expect_identical(chromosome_order(c(rev(sorted), NA, "2")), sorted)
+})
