@@ -12,6 +12,7 @@ mod manifest;
 mod quality;
 mod spectrum;
 mod symmetry;
+mod trial;
 
 use extendr_api::prelude::*;
 
@@ -26,4 +27,5 @@ extendr_module! {
     use manifest;
     use quality;
     use symmetry;
+    use trial;
 }

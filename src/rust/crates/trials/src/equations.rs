@@ -1,0 +1,208 @@
+//! The REML likelihood and its derivatives, from the mixed-model equations.
+
+use faer::{Mat, MatRef};
+use monitor::Monitor;
+
+use crate::Result;
+use crate::model::Model;
+use crate::sparse::{Ordering, Pivots, Symmetric};
+
+/// The solution of the equations at the parameters `theta`.
+pub struct Point {
+    pub theta: Vec<f64>,
+    /// −½ (log |V| + log |X'V⁻¹X| + y'Py).
+    pub log_likelihood: f64,
+    /// y'Py.
+    pub quadratic: f64,
+    pub effects: Vec<f64>,
+    pub errors: Vec<f64>,
+    /// The value of each link of Q.
+    pub precision: Vec<f64>,
+}
+
+/// What the inverse of the equations says about a point. With V̇ = ∂V/∂θ, the score is
+/// ½ (observed − expected).
+pub struct Slope {
+    /// y'PV̇Py for each parameter.
+    pub observed: Vec<f64>,
+    /// tr(PV̇).
+    pub expected: Vec<f64>,
+    /// The average information, ½ y'PV̇PV̇Py.
+    pub information: Mat<f64>,
+    /// The diagonal of C⁻¹.
+    pub error_variances: Vec<f64>,
+    /// C⁻¹ times the mean row.
+    pub mean_covariances: Vec<f64>,
+    /// The quadratic form in C⁻¹ of each link.
+    pub link_forms: Vec<f64>,
+}
+
+pub struct Equations<'a> {
+    pub model: &'a Model,
+    pub monitor: &'a Monitor,
+    pub mean_row: Vec<f64>,
+    matrix: Symmetric,
+    /// Where in the matrix each pair of each link belongs.
+    slots: Vec<u32>,
+    diagonal: Vec<usize>,
+}
+
+impl<'a> Equations<'a> {
+    pub fn new(model: &'a Model, monitor: &'a Monitor) -> Result<Self> {
+        let mut pairs = vec![];
+        for link in &model.residual.links {
+            model.for_each_pair(link.records, |pair, _| pairs.push(pair));
+        }
+        let size = model.random_unknowns().end;
+        let (matrix, slots) = Symmetric::new(size, &pairs, Ordering::LeastFill)?;
+        let (diagonal, mean_row) = (matrix.diagonal_slots(), model.mean_row());
+        Ok(Self { model, monitor, mean_row, matrix, slots, diagonal })
+    }
+
+    /// Solves the equations, and keeps their factor.
+    pub fn evaluate(&mut self, theta: Vec<f64>) -> Result<Point> {
+        self.monitor.check()?;
+        let model = self.model;
+        let precision = model.residual.precision(&theta);
+        self.assemble(&theta, &precision);
+        let log_c = self.matrix.factorise(Pivots::MustBePositive, self.monitor)?;
+
+        let mut right = vec![0.0; self.diagonal.len()];
+        for (record, y) in
+            model.residual.multiply(&precision, &model.response, 1).iter().enumerate()
+        {
+            model.row(record).iter().for_each(|&(unknown, x)| right[unknown as usize] += x * y);
+        }
+        let effects = self.matrix.solve(&right);
+        let fitted = |record| model.row(record).iter().map(|&(u, x)| x * effects[u as usize]);
+        let errors = model.response.iter().enumerate().map(|(r, y)| y - fitted(r).sum::<f64>());
+        let errors: Vec<f64> = errors.collect();
+
+        let mut quadratic = dot(&errors, &model.residual.multiply(&precision, &errors, 1));
+        let mut levels = vec![0.0; theta.len()];
+        for (effect, &k) in effects[model.random_unknowns()].iter().zip(&model.variances) {
+            quadratic += effect * effect / theta[k];
+            levels[k] += 1.0;
+        }
+        let used = levels.iter().zip(&theta).filter(|(count, _)| **count > 0.0);
+        let log_g: f64 = used.map(|(count, variance)| count * variance.ln()).sum();
+        let log_r = model.residual.log_determinant(&theta).0;
+        let log_likelihood = -0.5 * (log_r + log_g + log_c + quadratic);
+        Ok(Point { theta, log_likelihood, quadratic, effects, errors, precision })
+    }
+
+    fn assemble(&mut self, theta: &[f64], precision: &[f64]) {
+        let (model, values, mut next) = (self.model, &mut self.matrix.values, 0);
+        values.fill(0.0);
+        // A pair's coefficient counts both triangles: right for the diagonal, and twice the rest.
+        for (link, value) in model.residual.links.iter().zip(precision) {
+            model.for_each_pair(link.records, |_, coefficient| {
+                values[self.slots[next] as usize] += 0.5 * value * coefficient;
+                next += 1;
+            });
+        }
+        self.diagonal.iter().for_each(|&slot| values[slot] *= 2.0);
+        for (&slot, &k) in self.diagonal[model.random_unknowns()].iter().zip(&model.variances) {
+            values[slot] += 1.0 / theta[k];
+        }
+    }
+
+    /// Differentiates at the point last evaluated, and uses up its factor.
+    pub fn differentiate(&mut self, point: &Point) -> Result<Slope> {
+        let (model, theta) = (self.model, &point.theta);
+        let information = self.average_information(point);
+        let mean_covariances = self.matrix.solve(&self.mean_row);
+        self.matrix.invert(self.monitor)?;
+        let inverse = &self.matrix.values;
+        let error_variances: Vec<f64> = self.diagonal.iter().map(|&slot| inverse[slot]).collect();
+        let (mut link_forms, mut next) = (vec![0.0; model.residual.links.len()], 0);
+        for (link, form) in model.residual.links.iter().zip(&mut link_forms) {
+            model.for_each_pair(link.records, |_, coefficient| {
+                *form += coefficient * inverse[self.slots[next] as usize];
+                next += 1;
+            });
+        }
+
+        let products = model.residual.links.iter().map(|link| {
+            let [a, b] = link.records;
+            -point.errors[a] * point.errors[b] * if a == b { 1.0 } else { 2.0 }
+        });
+        let mut observed = model.residual.gradient(theta, products);
+        let mut expected = model.residual.gradient(theta, link_forms.iter().copied());
+        for (sum, term) in expected.iter_mut().zip(model.residual.log_determinant(theta).1) {
+            *sum += term;
+        }
+        for (unknown, &k) in model.random_unknowns().zip(&model.variances) {
+            observed[k] += (point.effects[unknown] / theta[k]).powi(2);
+            expected[k] += (1.0 - error_variances[unknown] / theta[k]) / theta[k];
+        }
+        Ok(Slope { observed, expected, information, error_variances, mean_covariances, link_forms })
+    }
+
+    /// ½ F'PF for the working variates F = V̇Py, where P = Q − QWC⁻¹W'Q.
+    fn average_information(&self, point: &Point) -> Mat<f64> {
+        let (model, count) = (self.model, point.theta.len());
+        let mut variates = vec![0.0; count * point.errors.len()];
+        model.residual.working_variates(&point.theta, &point.errors, &mut variates);
+        for (record, variates) in variates.chunks_mut(count).enumerate() {
+            for &(unknown, _) in model.row(record) {
+                if let Some(random) = (unknown as usize).checked_sub(model.first_random) {
+                    let k = model.variances[random];
+                    variates[k] += point.effects[unknown as usize] / point.theta[k];
+                }
+            }
+        }
+        let weighted = model.residual.multiply(&point.precision, &variates, count);
+        let mut absorbed = vec![0.0; count * self.diagonal.len()];
+        for (record, weighted) in weighted.chunks(count).enumerate() {
+            for &(unknown, x) in model.row(record) {
+                let sums = &mut absorbed[count * self.matrix.position(unknown)..];
+                sums.iter_mut().zip(weighted).for_each(|(sum, value)| *sum += x * value);
+            }
+        }
+        self.matrix.whiten(&mut absorbed, count);
+        let [variates, weighted, absorbed] = [&variates, &weighted, &absorbed]
+            .map(|values| MatRef::from_column_major_slice(values, count, values.len() / count));
+        0.5 * (variates * weighted.transpose() - absorbed * absorbed.transpose())
+    }
+
+    /// The diagonal of QWC⁻¹W'Q. On a grid it needs entries of C⁻¹ that the factor does not have.
+    pub fn absorbed_precision(&mut self, point: &Point, slope: &Slope) -> Result<Vec<f64>> {
+        const BATCH: usize = 32;
+        let (model, correlated) = (self.model, self.model.residual.correlated());
+        let mut absorbed = vec![0.0; point.errors.len()];
+        let mut neighbours = vec![vec![]; correlated];
+        for (index, link) in model.residual.links.iter().enumerate() {
+            let ([a, b], value) = (link.records, point.precision[index]);
+            if a >= correlated {
+                absorbed[a] = value * value * slope.link_forms[index];
+                continue;
+            }
+            neighbours[a].push((b, value));
+            neighbours[b].extend((a != b).then_some((a, value)));
+        }
+        if correlated > 0 {
+            self.evaluate(point.theta.clone())?;
+        }
+        for (batch, absorbed) in neighbours.chunks(BATCH).zip(absorbed.chunks_mut(BATCH)) {
+            self.monitor.check()?;
+            let mut vectors = vec![0.0; BATCH * self.diagonal.len()];
+            for (lane, neighbours) in batch.iter().enumerate() {
+                for &(record, value) in neighbours {
+                    for &(unknown, x) in model.row(record) {
+                        vectors[BATCH * self.matrix.position(unknown) + lane] += value * x;
+                    }
+                }
+            }
+            self.matrix.whiten(&mut vectors, BATCH);
+            for lanes in vectors.chunks(BATCH) {
+                absorbed.iter_mut().zip(lanes).for_each(|(sum, value)| *sum += value * value);
+            }
+        }
+        Ok(absorbed)
+    }
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

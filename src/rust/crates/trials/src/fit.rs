@@ -1,0 +1,146 @@
+//! Fits the traits, and reports each in terms of the design.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use faer::linalg::solvers::DenseSolveCore;
+use faer::{Mat, Side};
+use monitor::{Cancelled, Monitor};
+
+use crate::Result;
+use crate::design::{Design, Trait};
+use crate::equations::{Equations, dot};
+use crate::model::{Model, Role, Unknowns};
+use crate::optimise::{Optimum, Status, maximise};
+
+/// Estimates and the variances of their errors. NaN stands for none.
+#[derive(Debug, Clone)]
+pub struct Estimates {
+    pub values: Vec<f64>,
+    pub error_variances: Vec<f64>,
+}
+
+impl FromIterator<Option<(f64, f64)>> for Estimates {
+    fn from_iter<I: IntoIterator<Item = Option<(f64, f64)>>>(pairs: I) -> Self {
+        let pairs = pairs.into_iter().map(|pair| pair.unwrap_or((f64::NAN, f64::NAN)));
+        let (values, error_variances) = pairs.unzip();
+        Self { values, error_variances }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Fit {
+    /// One that cannot be estimated has no value, and one at a bound has no error variance.
+    pub parameters: Estimates,
+    /// −½ (log |V| + log |X'V⁻¹X| + y'Py).
+    pub log_likelihood: f64,
+    /// y'Py.
+    pub quadratic: f64,
+    pub iterations: usize,
+    pub converged: bool,
+    /// How many effects each fixed term adds to the earlier ones.
+    pub ranks: Vec<usize>,
+    /// The levels of the first fixed term, with the other fixed terms at their mean over the plots.
+    pub means: Estimates,
+    /// The BLUPs of each random term, with their prediction error variances.
+    pub random: Vec<Estimates>,
+    /// For each plot, y − Xb − Zu.
+    pub residuals: Vec<f64>,
+    /// The error of predicting each plot from all the others.
+    pub prediction_errors: Vec<f64>,
+    /// The same, over its standard deviation.
+    pub standardised: Vec<f64>,
+    pub leverages: Vec<f64>,
+}
+
+/// Fits the traits in parallel. One that fails does not stop the others.
+pub fn fit_traits(
+    design: &Design,
+    traits: &[Trait],
+    monitor: &Monitor,
+) -> Result<Vec<Result<Fit>>, Cancelled> {
+    monitor.start(traits.len());
+    // A queue, so that a thread never holds the equations of two traits at once.
+    let next = AtomicUsize::new(0);
+    let by_thread = rayon::broadcast(|_| {
+        let mut fits = vec![];
+        loop {
+            let index = next.fetch_add(1, Relaxed);
+            let Some(&wanted) = traits.get(index) else { return Ok(fits) };
+            fits.push((index, fit_trait(design, wanted, monitor)));
+            monitor.advance(1)?;
+        }
+    });
+    let by_thread = by_thread.into_iter().collect::<Result<Vec<_>, Cancelled>>()?;
+    let mut fits: Vec<_> = by_thread.into_iter().flatten().collect();
+    fits.sort_by_key(|(index, _)| *index);
+    Ok(fits.into_iter().map(|(_, fit)| fit).collect())
+}
+
+fn fit_trait(design: &Design, wanted: Trait, monitor: &Monitor) -> Result<Fit> {
+    let model = Model::new(design, wanted.response, monitor)?;
+    let mut equations = Equations::new(&model, monitor)?;
+    let optimum = maximise(&mut equations, wanted.start)?;
+    let Optimum { point, slope, .. } = &optimum;
+
+    let absorbed = equations.absorbed_precision(point, slope)?;
+    let weighted = model.residual.multiply(&point.precision, &point.errors, 1);
+    let [mut residuals, mut prediction_errors, mut standardised, mut leverages] =
+        [(); 4].map(|()| vec![f64::NAN; wanted.response.len()]);
+    for (link, precision) in model.residual.links.iter().zip(&point.precision) {
+        let [record, other] = link.records;
+        let Some(plot) = model.residual.plots[record].filter(|_| record == other) else { continue };
+        residuals[plot] = point.errors[record];
+        leverages[plot] = (absorbed[record] / precision).min(1.0);
+        // A plot that a fixed effect fits exactly cannot be predicted from the others.
+        if leverages[plot] < 1.0 - 1e-8 {
+            let left = precision - absorbed[record];
+            prediction_errors[plot] = weighted[record] / left;
+            standardised[plot] = weighted[record] / left.sqrt();
+        }
+    }
+
+    let effect = |unknown: usize| (point.effects[unknown], slope.error_variances[unknown]);
+    let rest = model.centre + dot(&equations.mean_row, &point.effects);
+    let rest_variance = dot(&equations.mean_row, &slope.mean_covariances);
+    let mean = |unknown: usize| {
+        let (value, variance) = effect(unknown);
+        (value + rest, variance + 2.0 * slope.mean_covariances[unknown] + rest_variance)
+    };
+    Ok(Fit {
+        parameters: parameters(&optimum, &model.roles),
+        log_likelihood: point.log_likelihood,
+        quadratic: point.quadratic,
+        iterations: optimum.iterations,
+        converged: optimum.converged,
+        ranks: model.fixed.iter().map(|term| term.iter().flatten().count()).collect(),
+        means: by_level(&model.fixed[0], mean),
+        random: model.random.iter().map(|term| by_level(term, effect)).collect(),
+        residuals,
+        prediction_errors,
+        standardised,
+        leverages,
+    })
+}
+
+fn by_level(term: &Unknowns, estimate: impl Fn(usize) -> (f64, f64)) -> Estimates {
+    term.iter().map(|unknown| unknown.map(|unknown| estimate(unknown as usize))).collect()
+}
+
+/// The error variances come from the inverse of the information on the free parameters.
+fn parameters(optimum: &Optimum, roles: &[Role]) -> Estimates {
+    let Optimum { point, slope, status, .. } = optimum;
+    let free: Vec<usize> = (0..roles.len()).filter(|&k| status[k] == Status::Free).collect();
+    let information = |i: usize, j: usize| slope.information[(free[i], free[j])];
+    let factor = Mat::from_fn(free.len(), free.len(), information).llt(Side::Lower);
+    let covariance = factor.ok().map(|factor| factor.inverse());
+    let estimate = |k: usize| match status[k] {
+        Status::NotEstimable => None,
+        Status::AtBound if roles[k] == Role::RandomVariance => Some((0.0, f64::NAN)),
+        Status::AtBound => Some((point.theta[k], f64::NAN)),
+        Status::Free => {
+            let i = free.partition_point(|&other| other < k);
+            Some((point.theta[k], covariance.as_ref().map_or(f64::NAN, |matrix| matrix[(i, i)])))
+        }
+    };
+    (0..roles.len()).map(estimate).collect()
+}

@@ -1,0 +1,67 @@
+//! A sparse Cholesky factor that can turn, in place, into the same entries of the inverse.
+//!
+//! faer orders and analyses the matrix, and does the dense arithmetic. Trial equations have very
+//! many short columns and a dense core, so lone columns take scalar loops and the rest go in
+//! panels.
+
+mod factor;
+mod invert;
+mod layout;
+mod solve;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
+
+pub use factor::Pivots;
+use layout::Layout;
+pub use layout::Ordering;
+
+use crate::Result;
+
+/// The lower triangle of a symmetric matrix, with room for its factor.
+pub struct Symmetric {
+    layout: Layout,
+    pub values: Vec<f64>,
+}
+
+impl Symmetric {
+    /// A zero matrix with a diagonal and the given entries, which may repeat, and the place of each
+    /// of those in `values`.
+    pub fn new(size: usize, entries: &[[u32; 2]], ordering: Ordering) -> Result<(Self, Vec<u32>)> {
+        let layout = Layout::new(size, entries, ordering)?;
+        let slots = entries.iter().map(|&entry| layout.slot(entry) as u32).collect();
+        Ok((Self { values: vec![0.0; layout.len], layout }, slots))
+    }
+
+    /// The place of each diagonal entry in `values`.
+    pub fn diagonal_slots(&self) -> Vec<usize> {
+        (0..self.layout.position.len() as u32).map(|i| self.layout.slot([i, i])).collect()
+    }
+}
+
+/// out -= left × right. Large products are halved by their shape alone, so that the result does not
+/// depend on the number of threads.
+fn subtract_product(out: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    let (rows, columns) = out.shape();
+    if rows * columns * left.ncols() < 1 << 26 {
+        matmul(out, Accum::Add, left, right, -1.0, Par::Seq);
+    } else if rows < columns {
+        subtract_product(out.transpose_mut(), right.transpose(), left.transpose());
+    } else if rows < 256 {
+        matmul(out, Accum::Add, left, right, -1.0, Par::Seq);
+    } else {
+        let (top, bottom) = out.split_at_row_mut(rows / 2);
+        let (upper, lower) = left.split_at_row(rows / 2);
+        rayon::join(
+            || subtract_product(top, upper, right),
+            || subtract_product(bottom, lower, right),
+        );
+    }
+}
+
+/// A matrix of zeros in a buffer that is used again and again.
+fn zeros_in(buffer: &mut Vec<f64>, rows: usize, columns: usize) -> MatMut<'_, f64> {
+    buffer.clear();
+    buffer.resize(rows * columns, 0.0);
+    MatMut::from_column_major_slice_mut(buffer, rows, columns)
+}

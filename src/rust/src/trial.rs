@@ -1,0 +1,97 @@
+//! The mixed models of field trials.
+
+use extendr_api::prelude::*;
+use trials::{Design, Estimates, Factor, Fit, FixedTerm, Grid, RandomTerm, Start, Trait};
+
+use crate::convert::{element, indices};
+use crate::failure::{Outcome, reply};
+use crate::job::Job;
+
+// `design` is made by `trial_design()`. Each start is a vector of parameters, or NULL.
+#[extendr]
+fn rs_fit_trials(design: List, responses: List, starts: List, search: bool, job: Job) -> List {
+    reply(|| {
+        let design = read_design(&design)?;
+        let inputs: Vec<(Robj, Robj)> = responses.values().zip(starts.values()).collect();
+        let mut traits = vec![];
+        for (response, start) in &inputs {
+            let start = match start.as_real_slice() {
+                None => Start::Cold,
+                Some(theta) if search => Start::Near(theta),
+                Some(theta) => Start::At(theta),
+            };
+            traits.push(Trait { response: response.try_into()?, start });
+        }
+        let fits = job.run(|monitor| trials::fit_traits(&design, &traits, monitor))?;
+        Ok(List::from_values(fits.into_iter().map(|fit| match fit {
+            Ok(fit) => write_fit(fit),
+            Err(error) => list!(problem = error.to_string()),
+        })))
+    })
+}
+
+fn read_design(design: &List) -> Outcome<Design> {
+    Ok(Design {
+        fixed: read_each(design, "fixed", |term| {
+            let covariate = element(term, "covariate").as_real_vector();
+            Ok(FixedTerm { factor: read_factor(term)?, covariate })
+        })?,
+        random: read_each(design, "random", |term| {
+            let variance = indices(&element(term, "variance"))?;
+            Ok(RandomTerm { factor: read_factor(term)?, variance })
+        })?,
+        residual: indices(&element(design, "residual"))?,
+        grids: read_each(design, "grids", read_grid)?,
+        parameters: element(design, "count").try_into()?,
+    })
+}
+
+fn read_each<T>(list: &List, name: &str, read: impl Fn(&List) -> Outcome<T>) -> Outcome<Vec<T>> {
+    let items = List::try_from(element(list, name))?;
+    items.values().map(|item| read(&item.try_into()?)).collect()
+}
+
+/// R's NA is negative, and so becomes no level.
+fn read_factor(term: &List) -> Outcome<Factor> {
+    let codes = element(term, "level");
+    let codes: &[i32] = (&codes).try_into()?;
+    let level = codes.iter().map(|&code| u32::try_from(code).ok()?.checked_sub(1)).collect();
+    Ok(Factor { level, levels: element(term, "levels").try_into()? })
+}
+
+fn read_grid(grid: &List) -> Outcome<Grid> {
+    let read = |name| indices(&element(grid, name));
+    let places = read("rows")?.into_iter().zip(read("columns")?).map(Into::into).collect();
+    let correlations = read("correlations")?;
+    Ok(Grid { plots: read("plots")?, places, correlations: [correlations[0], correlations[1]] })
+}
+
+fn with_na(values: Vec<f64>) -> Vec<f64> {
+    values.into_iter().map(|value| if value.is_nan() { f64::na() } else { value }).collect()
+}
+
+fn write_estimates(estimates: Estimates) -> List {
+    list!(value = with_na(estimates.values), error_variance = with_na(estimates.error_variances))
+}
+
+fn write_fit(fit: Fit) -> List {
+    list!(
+        parameters = write_estimates(fit.parameters),
+        log_likelihood = fit.log_likelihood,
+        quadratic = fit.quadratic,
+        iterations = fit.iterations as i32,
+        converged = fit.converged,
+        ranks = fit.ranks.iter().map(|&rank| rank as i32).collect::<Vec<_>>(),
+        means = write_estimates(fit.means),
+        random = List::from_values(fit.random.into_iter().map(write_estimates)),
+        residuals = with_na(fit.residuals),
+        prediction_errors = with_na(fit.prediction_errors),
+        standardised = with_na(fit.standardised),
+        leverages = with_na(fit.leverages)
+    )
+}
+
+extendr_module! {
+    mod trial;
+    fn rs_fit_trials;
+}
