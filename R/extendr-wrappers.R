@@ -57,3 +57,5 @@ rs_marker_stats <- function(view, test, job) .Call(wrap__rs_marker_stats, view, 
 rs_sample_stats <- function(view, job) .Call(wrap__rs_sample_stats, view, job)
 
 rs_kinship_flaw <- function(kinship, job) .Call(wrap__rs_kinship_flaw, kinship, job)
+
+rs_fit_trials <- function(design, responses, starts, search, job) .Call(wrap__rs_fit_trials, design, responses, starts, search, job)

@@ -1,0 +1,161 @@
+#' Biplots of genotypes against environments or traits
+#'
+#' `gge_biplot()` draws the first two principal components of one trait's table of genotypes by
+#' environments, in the trait's own units, centred by environment and not scaled.
+#' * `"which_won_where"`: the polygon joins the outermost genotypes, and the dashed rays divide the
+#'   plane into sectors. In the environments of a sector, the genotype at its corner did best.
+#' * `"mean_stability"`: the arrow points to a higher mean over environments. The longer a
+#'   genotype's line to that axis, the less stable it is.
+#'
+#' `gt_biplot()` does the same for the standardised BLUPs of several traits. Traits whose arrows
+#' point the same way are positively correlated.
+#'
+#' Components need a full table. The emptiest genotypes and environments or traits are left out
+#' until at most a third of the cells are gaps, and those are filled from the two components, which
+#' makes the share that they explain look larger. A message and the caption say how many.
+#'
+#' @param x A fit from [fit_trials()]. Its means are adjusted for the design, and leave out its
+#'   outliers unless no genotype is replicated in an environment. `gge_biplot()` also takes a table
+#'   of plots or of means.
+#' @param trait The trait. By default it is the fit's first.
+#' @param type The view.
+#' @param genotype,environment For a table, its columns that name them.
+#' @param traits The traits; by default all.
+#' @param labels The most genotypes that are all named. Of more, only the outermost are.
+#' @return A ggplot. Its `data` has the `kind`, `name`, `pc1` and `pc2` of each point, and its
+#'   attribute `explained` has the two percentages on the axes.
+#' @references Yan and Tinker (2006), *Canadian Journal of Plant Science* 86, 623-645.
+#' @examples
+#' set.seed(1)
+#' plots <- simulate_study(accessions = 30, markers = 100)$plots
+#' traits <- c("root_yield", "carotenoids", "dry_matter")
+#' trials <- fit_trials(plots, traits, "germplasmName", c("locationName", "studyYear"))
+#' gge_biplot(trials, "root_yield")
+#' gt_biplot(trials)
+#' @export
+gge_biplot <- function(x, trait = NULL, type = c("which_won_where", "mean_stability"),
+                       genotype = NULL, environment = NULL, labels = 30) {
+  call <- rlang::current_env()
+  type <- match_choice(type, c("which_won_where", "mean_stability"))
+  check_number(labels, 0)
+  if (inherits(x, "pleioscan_trials")) trait <- trait %||% names(x$fits)[[1]]
+  check_string(trait)
+  table <- environment_table(x, trait, genotype, environment, call)
+  winners <- type == "which_won_where"
+  biplot <- biplot_coordinates(table, FALSE, if (winners) 0.5 else 1, "environment", call)
+  if (winners) {
+    draw_biplot(biplot, "environment", winner_sectors, labels, paste("Which won where:", trait))
+  } else {
+    draw_biplot(biplot, "environment", stability_axes, labels, paste("Mean and stability:", trait))
+  }
+}
+
+#' @rdname gge_biplot
+#' @export
+gt_biplot <- function(x, traits = NULL, labels = 30) {
+  check_trials(x)
+  check_number(labels, 0)
+  table <- trait_table(x, chosen_fits(x, traits))
+  biplot <- biplot_coordinates(table, TRUE, 0, "trait", rlang::current_env())
+  draw_biplot(biplot, "trait", trait_arrows, labels, "Genotypes and traits")
+}
+
+# `guides(rows, columns)` gives the layers that go under the points.
+draw_biplot <- function(biplot, kind, guides, labels, title) {
+  rows <- biplot$rows
+  columns <- biplot$columns
+  # One factor for all the columns changes no angle and no ranking.
+  reach <- max(distance(rows))
+  columns[-1] <- columns[-1] * 0.85 * reach / max(distance(columns))
+  points <- tibble::tibble(
+    kind = rep(c("genotype", kind), c(nrow(rows), nrow(columns))), rbind(rows, columns)
+  )
+  named <- if (nrow(rows) <= labels) seq_len(nrow(rows)) else grDevices::chull(rows$pc1, rows$pc2)
+  named <- points[c(which(points$kind == kind), if (labels > 0) named), ]
+  axes <- sprintf("PC%d (%.2f%%)", 1:2, biplot$explained)
+  crowded <- nrow(rows) > 200
+  plot <- ggplot2::ggplot(points, ggplot2::aes(.data$pc1, .data$pc2)) +
+    guides(rows, columns) +
+    ggplot2::geom_point(
+      data = rows, colour = plot_colours[["blue"]],
+      size = if (crowded) 0.7 else 1.5, alpha = if (crowded) 0.35 else 0.9
+    ) +
+    ggplot2::geom_point(data = columns, colour = plot_colours[["vermilion"]], shape = 17) +
+    biplot_labels(named, 0.035 * reach) +
+    ggplot2::coord_fixed() +
+    ggplot2::labs(
+      x = axes[[1]], y = axes[[2]], title = title,
+      subtitle = paste0("Dots are genotypes, and triangles are ", kind, "s"),
+      caption = if (!is.null(biplot$note)) sub(". ", ".\n", biplot$note, fixed = TRUE)
+    ) +
+    theme_pleioscan()
+  structure(plot, explained = biplot$explained)
+}
+
+distance <- function(points) {
+  sqrt(points$pc1^2 + points$pc2^2)
+}
+
+# Labels that would lie on each other are moved apart by `gap`, and keep a line to their point.
+biplot_labels <- function(points, gap) {
+  half_width <- 0.42 * gap * nchar(points$name)
+  points$height <- NA_real_
+  for (index in seq_len(nrow(points))) {
+    near <- abs(points$pc1 - points$pc1[[index]]) < half_width + half_width[[index]]
+    steps <- c(rbind(1:40, -(1:40))) * if (points$pc2[[index]] < 0) -1 else 1
+    heights <- points$pc2[[index]] + 1.4 * gap * steps
+    taken <- c(points$height[near], points$pc2[near])
+    free <- rowSums(abs(outer(heights, taken, "-")) < 1.3 * gap, na.rm = TRUE) == 0
+    points$height[[index]] <- heights[[which.max(free)]]
+  }
+  colours <- unname(plot_colours[ifelse(points$kind == "genotype", "blue", "vermilion")])
+  ends <- points$height - 0.6 * gap * sign(points$height - points$pc2)
+  list(
+    ggplot2::expand_limits(x = c(points$pc1 - half_width, points$pc1 + half_width)),
+    ggplot2::annotate("segment",
+      x = points$pc1, y = points$pc2, xend = points$pc1, yend = ends, colour = colours,
+      linewidth = 0.15
+    ),
+    ggplot2::geom_text(ggplot2::aes(y = .data$height, label = .data$name), points,
+      colour = colours, size = 2.8
+    )
+  )
+}
+
+lines_from_origin <- function(x, y, ...) {
+  ggplot2::annotate("segment", x = 0, y = 0, xend = x, yend = y, linewidth = 0.3, ...)
+}
+
+# Two neighbouring corners tie along the ray that is perpendicular to the side between them.
+winner_sectors <- function(rows, columns) {
+  corners <- rows[grDevices::chull(rows$pc1, rows$pc2), ]
+  following <- corners[c(seq_len(nrow(corners))[-1], 1), ]
+  rays <- list(pc1 = corners$pc2 - following$pc2, pc2 = following$pc1 - corners$pc1)
+  stretch <- 0.9 * max(distance(rows)) / distance(rays)
+  list(
+    ggplot2::geom_polygon(data = corners, fill = NA, colour = "grey45", linewidth = 0.4),
+    lines_from_origin(stretch * rays$pc1, stretch * rays$pc2, colour = "grey55", linetype = 2)
+  )
+}
+
+stability_axes <- function(rows, columns) {
+  average <- list(pc1 = mean(columns$pc1), pc2 = mean(columns$pc2))
+  direction <- unlist(average) / max(distance(average), 1e-12)
+  along <- rows$pc1 * direction[[1]] + rows$pc2 * direction[[2]]
+  ends <- 1.15 * range(along)
+  list(
+    ggplot2::annotate("segment",
+      x = rows$pc1, y = rows$pc2, xend = along * direction[[1]], yend = along * direction[[2]],
+      colour = plot_colours[["sky"]], linewidth = 0.25
+    ),
+    ggplot2::annotate("segment",
+      x = ends[[1]] * direction[[1]], y = ends[[1]] * direction[[2]],
+      xend = ends[[2]] * direction[[1]], yend = ends[[2]] * direction[[2]],
+      colour = "grey25", linewidth = 0.4, arrow = ggplot2::arrow(length = ggplot2::unit(3, "mm"))
+    )
+  )
+}
+
+trait_arrows <- function(rows, columns) {
+  lines_from_origin(columns$pc1, columns$pc2, colour = plot_colours[["vermilion"]])
+}

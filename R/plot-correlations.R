@@ -1,0 +1,67 @@
+#' A heat map of correlations between traits
+#'
+#' Draws a panel for each type of correlation in the table.
+#'
+#' @param object,x A table from [trait_correlations()].
+#' @param ... Not used.
+#' @return A ggplot.
+#' @examples
+#' set.seed(1)
+#' plots <- simulate_study(accessions = 60, markers = 100)$plots
+#' traits <- c("carotenoids", "dry_matter", "root_yield")
+#' autoplot(trait_correlations(fit_trials(plots, traits, "germplasmName", "studyName")))
+#' @export
+autoplot.pleioscan_correlations <- function(object, ...) {
+  check_no_dots(...)
+  check_columns(c("trait1", "trait2", "type", "estimate"), object, "The heat map")
+  table <- tidy(object)[object$trait1 != object$trait2, ]
+  if (nrow(table) == 0) {
+    abort_pleioscan("A heat map of correlations needs at least two traits.", "argument")
+  }
+  traits <- unique(c(table$trait1, table$trait2))
+  first <- match(table$trait1, traits)
+  second <- match(table$trait2, traits)
+  table$trait1 <- factor(traits[pmin(first, second)], traits)
+  table$trait2 <- factor(traits[pmax(first, second)], rev(traits))
+  table$type <- factor(table$type, unique(table$type), correlation_titles(unique(table$type)))
+
+  size <- min(4, 45 / (length(traits) * sqrt(nlevels(table$type))))
+  numbers <- ggplot2::geom_text(
+    ggplot2::aes(label = sprintf("%.2f", round(.data$estimate, 2) + 0)),
+    size = size
+  )
+  ggplot2::ggplot(table, ggplot2::aes(.data$trait1, .data$trait2)) +
+    ggplot2::geom_tile(ggplot2::aes(fill = .data$estimate), colour = "white") +
+    list(if (size > 2) numbers) +
+    diverging_fill("Correlation", 1) +
+    ggplot2::facet_wrap("type") +
+    ggplot2::coord_fixed() +
+    ggplot2::labs(x = NULL, y = NULL) +
+    theme_pleioscan() +
+    ggplot2::theme(
+      panel.grid.major = ggplot2::element_blank(),
+      axis.text.x = ggplot2::element_text(angle = 45, hjust = 1)
+    )
+}
+
+#' @rdname autoplot.pleioscan_correlations
+#' @export
+plot.pleioscan_correlations <- function(x, ...) {
+  draw_autoplot(x, ...)
+}
+
+correlation_titles <- function(types) {
+  ifelse(types %in% c("blup", "blue"),
+    paste0("Correlations between ", toupper(types), "s"),
+    paste0(toupper(substr(types, 1, 1)), substring(types, 2))
+  )
+}
+
+# Values past the limit take the colour of the limit.
+diverging_fill <- function(name, limit) {
+  ggplot2::scale_fill_gradient2(name,
+    low = plot_colours[["vermilion"]], mid = "grey97", high = plot_colours[["blue"]],
+    limits = c(-limit, limit), oob = function(x, range) pmin(pmax(x, range[1]), range[2]),
+    na.value = "grey75"
+  )
+}

@@ -1,0 +1,124 @@
+#' The Box-Cox transform
+#'
+#' `box_cox_transform()` raises the values to the power that makes them most nearly normal, then
+#' centres and scales them. `box_cox_inverse()` takes such values back to their own units.
+#'
+#' The power \eqn{\lambda} maximises the normal likelihood within \eqn{[-2, 2]}. The result is
+#' \deqn{z = \frac{1}{\lambda \, \mathrm{scale}} \left[ \left(
+#'   \frac{x + \mathrm{shift}}{\mathrm{centre} + \mathrm{shift}} \right)^\lambda - 1 \right],}{
+#'   z = (((x + shift) / (centre + shift))^lambda - 1) / (lambda * scale),}
+#' which is the usual \eqn{((x + \mathrm{shift})^\lambda - 1) / \lambda}{((x + shift)^lambda - 1) /
+#' lambda} with mean 0 and standard deviation 1. `centre` is the value that becomes 0.
+#'
+#' No value is dropped. If any is zero or negative, `shift` moves the least to a tenth of a standard
+#' deviation above zero, and a message says so. Otherwise `shift` is 0.
+#'
+#' @param x Numbers. Missing values stay missing.
+#' @param lambda A power to use instead of the most likely one.
+#' @param z Values on the transformed scale. Those beyond its end go to the end of the original one.
+#' @param transformed The result of `box_cox_transform()` that defines the scale.
+#' @return A numeric vector. That of `box_cox_transform()` has the attributes `lambda`, `shift`,
+#'   `centre` and `scale`.
+#' @examples
+#' z <- box_cox_transform(trees$Volume)
+#' attr(z, "lambda")
+#' box_cox_inverse(c(-1, 0, 1), z)
+#' @export
+box_cox_transform <- function(x, lambda = NULL) {
+  if (!is.numeric(x) || any(is.infinite(x))) {
+    abort_argument(x, "finite numbers", "x", environment())
+  }
+  if (!is.null(lambda)) check_number(lambda, -2, 2)
+  if (length(unique(x[!is.na(x)])) < 2) {
+    abort_pleioscan("{.arg x} must have at least two different values.", "argument")
+  }
+  transform <- fit_box_cox(x, lambda)
+  if (transform$shift != 0) {
+    inform_pleioscan(
+      "{.arg x} has zeros or negative values, so it is shifted by {signif(transform$shift, 4)}.",
+      "shift"
+    )
+  }
+  z <- to_transformed(as.vector(x), transform)
+  attributes(z) <- c(transform, list(names = names(x)))
+  z
+}
+
+#' @rdname box_cox_transform
+#' @export
+box_cox_inverse <- function(z, transformed = z) {
+  if (!is.numeric(z)) abort_argument(z, "numbers", "z", environment())
+  if (!all(names(no_transform) %in% names(attributes(transformed)))) {
+    abort_argument(
+      transformed, "the whole result of box_cox_transform()", "transformed", environment()
+    )
+  }
+  stats::setNames(to_original(as.vector(z), attributes(transformed)), names(z))
+}
+
+no_transform <- list(lambda = NA_real_, shift = 0, centre = 0, scale = 1)
+
+fit_box_cox <- function(x, lambda = NULL) {
+  x <- x[!is.na(x)]
+  shift <- if (min(x) > 0) 0 else 0.1 * stats::sd(x) - min(x)
+  # Dividing by the geometric mean makes the Jacobian 1, so the most likely power varies least.
+  logs <- log(x + shift)
+  relative <- logs - mean(logs)
+  spread <- function(lambda) stats::var(power_of_log(relative, lambda))
+  if (is.null(lambda)) {
+    candidates <- c(stats::optimize(spread, c(-2, 2), tol = 1e-7)$minimum, -2, 2)
+    lambda <- candidates[which.min(vapply(candidates, spread, 0))]
+  }
+  log_centre <- mean(logs) + log_of_power(mean(power_of_log(relative, lambda)), lambda)
+  scale <- stats::sd(power_of_log(logs - log_centre, lambda))
+  list(lambda = lambda, shift = shift, centre = exp(log_centre) - shift, scale = scale)
+}
+
+power_of_log <- function(logs, lambda) {
+  if (lambda == 0) logs else expm1(lambda * logs) / lambda
+}
+
+log_of_power <- function(powers, lambda) {
+  if (lambda == 0) powers else log1p(pmax(lambda * powers, -1)) / lambda
+}
+
+to_transformed <- function(x, transform) {
+  if (is.na(transform$lambda)) {
+    return(x)
+  }
+  logs <- log((x + transform$shift) / (transform$centre + transform$shift))
+  power_of_log(logs, transform$lambda) / transform$scale
+}
+
+to_original <- function(z, transform) {
+  if (is.na(transform$lambda)) {
+    return(z)
+  }
+  ratio <- exp(log_of_power(z * transform$scale, transform$lambda))
+  (transform$centre + transform$shift) * ratio - transform$shift
+}
+
+# The trait's own units for each unit of the transformed scale, near the value `x`.
+original_slope <- function(x, transform) {
+  if (is.na(transform$lambda)) {
+    return(1)
+  }
+  pivot <- transform$centre + transform$shift
+  transform$scale * pivot * ((x + transform$shift) / pivot)^(1 - transform$lambda)
+}
+
+# The way back from a fitted trait's scale to its own units, for the stages after the trials:
+# * `mean`: the trait's mean, in its own units;
+# * `slope`: own units for each fitted unit at that mean, to multiply effects and their errors by;
+# * `value(deviation)`: BLUPs, de-regressed values or other deviations from the average genotype, as
+#   values in the trait's own units.
+trait_units <- function(trials, trait) {
+  fit <- trials$fits[[trait]]
+  average <- mean(fit$values[!is.na(fit$response)])
+  baseline <- mean(fit$response, na.rm = TRUE)
+  list(
+    mean = average,
+    slope = original_slope(average, fit$transform),
+    value = function(deviation) to_original(baseline + deviation, fit$transform)
+  )
+}

@@ -1,0 +1,119 @@
+# The design that Rust fits: the terms, and the parameter that is each variance and correlation.
+
+# The average information is dense in the parameters, and needs a solve for each.
+most_trial_parameters <- 2000
+
+# `parameters` describes the numbered parameters. The residual comes first and the genotype next,
+# because of two that cannot be told apart the earlier is kept.
+trial_design <- function(terms, plots, by_environment, grids, call) {
+  split <- terms_by_environment(by_environment, terms$random, plots, call)
+  labels <- c("residual", names(terms$random))
+  # The plots that share each of a term's variances.
+  groups <- lapply(labels, function(label) {
+    if (label %in% split) as.character(plots$environment) else rep(NA_character_, nrow(plots))
+  })
+  # With one variance for all, a quiet trial would get a false correlation to make up for it.
+  if (nlevels(plots$trial) > 1) {
+    for (trial in names(grids)) groups[[1]][plots$trial == trial] <- trial
+  }
+  group_names <- lapply(groups, function(group) sort(unique(group), na.last = FALSE))
+  before <- cumsum(c(0L, lengths(group_names)))
+  parameter <- function(term) before[[term]] + match(groups[[term]], group_names[[term]])
+  for (index in seq_along(terms$random)) {
+    term <- terms$random[[index]]
+    first_plot <- match(seq_len(term$levels), term$level, nomatch = 1L)
+    terms$random[[index]]$variance <- parameter(index + 1)[first_plot]
+  }
+  for (index in seq_along(grids)) {
+    grids[[index]]$correlations <- max(before) + 2L * index - 1:0
+  }
+  parameters <- tibble::tibble(
+    term = c(rep(labels, lengths(group_names)), rep(c("row", "column"), length(grids))),
+    group = c(unlist(group_names), rep(names(grids), each = 2)),
+    variance = seq_along(.data$term) <= max(before)
+  )
+  if (nrow(parameters) > most_trial_parameters) {
+    abort_pleioscan(
+      c(
+        "The model has {nrow(parameters)} variances and correlations, and the limit is
+         {most_trial_parameters}.",
+        i = "Fit fewer trials at once, or fewer terms by environment."
+      ),
+      "too_large",
+      call = call
+    )
+  }
+  c(terms, list(
+    residual = parameter(1), grids = grids, count = nrow(parameters), parameters = parameters,
+    by_environment = split
+  ))
+}
+
+# The labels of the terms that have a variance in each environment.
+terms_by_environment <- function(by_environment, random, plots, call) {
+  if (isFALSE(by_environment)) {
+    return(character())
+  }
+  nested <- Filter(function(term) is_nested(term$level, as.integer(plots$environment)), random)
+  possible <- setdiff(c("residual", names(nested)), c("genotype", "environment"))
+  if (isTRUE(by_environment)) {
+    return(setdiff(possible, "genotype:environment"))
+  }
+  written <- vapply(random, function(term) term$written %||% term$label, "")
+  check_known(by_environment, c(possible, written[names(written) %in% possible]),
+    paste("among the terms that can differ by environment:", examples(possible, 10)),
+    call = call
+  )
+  c(by_environment, names(written)[written %in% by_environment])
+}
+
+# The `grids` of the trials that have one, and the `problems` of the others, both named by trial.
+field_grids <- function(plots, measured) {
+  grids <- lapply(split(which(measured), plots$trial[measured], drop = TRUE), function(members) {
+    rows <- plots$field_row[members]
+    columns <- plots$field_column[members]
+    if (anyNA(rows) || anyNA(columns)) {
+      return("plots have no row or column")
+    }
+    if (anyDuplicated(level_codes(list(rows, columns)))) {
+      return("a row and column is used twice")
+    }
+    rows <- rows - min(rows) + 1
+    columns <- columns - min(columns) + 1
+    if (max(rows) * max(columns) > 10 * length(members)) {
+      return("plots fill less than a tenth of the grid")
+    }
+    list(plots = members, rows = as.integer(rows), columns = as.integer(columns))
+  })
+  failed <- vapply(grids, is.character, TRUE)
+  list(grids = grids[!failed], problems = vapply(grids[failed], identity, ""))
+}
+
+# The design with `term` as its first fixed term, whose levels' means the fit reports.
+with_first_term <- function(design, term) {
+  design$fixed <- by_label(c(list(term), design$fixed[names(design$fixed) != "intercept"]))
+  without_random(design, term$label)
+}
+
+without_random <- function(design, labels) {
+  design$random <- design$random[!names(design$random) %in% labels]
+  design
+}
+
+# The model in words: a line for the fixed terms, the random terms and the residual.
+describe_design <- function(design) {
+  split <- design$by_environment
+  describe <- function(labels) {
+    described <- paste0(labels, ifelse(labels %in% split, " (by environment)", ""))
+    if (length(labels) == 0) "none" else paste(described, collapse = " + ")
+  }
+  grids <- length(design$grids)
+  c(
+    fixed = describe(names(design$fixed)),
+    random = describe(names(design$random)),
+    residual = paste0(
+      if (grids == 0) "independent" else paste("AR1 x AR1 in", count_of(grids, "trial")),
+      if ("residual" %in% split) ", with a variance for each environment"
+    )
+  )
+}

@@ -1,0 +1,129 @@
+#' Fit a mixed model to each trait of a set of field trials
+#'
+#' Turns plots from unbalanced trials into variances, heritabilities and [genotype_values()]. Each
+#' trait is transformed, fitted by sparse average-information REML, screened for outliers and fitted
+#' again without them. A trait that cannot be fitted gives a warning, and the others are kept.
+#'
+#' @section The model:
+#' By default it is
+#'
+#' `trait = environment (fixed) + genotype + genotype:environment + residual`,
+#'
+#' and `fixed` and `random` add terms. Name the genotype in `fixed` to make it fixed, or the
+#' environment in `random` to make it random. If the table has Breedbase's columns and `random` is
+#' not given, trial, replicate and block are random too; `random = ~ 1` leaves them out.
+#'
+#' | design | terms |
+#' |---|---|
+#' | complete blocks | `random = ~ block` |
+#' | alpha lattice | `fixed = ~ rep, random = ~ rep:block` |
+#' | rows and columns | `random = ~ row + col` |
+#' | a covariate | `fixed = ~ plants_harvested` |
+#'
+#' * **Labels.** Everything in `random` is a factor. A number in `fixed` is a covariate, unless it
+#'   is named as a design label (`rep`, `block`, `row`, `col`, `year`, `trial` and the like). A row
+#'   or column that is both fixed and random, or written `I(row)`, is a linear trend.
+#' * **Nesting.** Replicates, blocks, rows and columns whose labels repeat across trials are nested
+#'   in the trial, and a lone block term in the model's replicates. `I(block)` pools the labels.
+#' * **Gaps.** A plot without a genotype, an environment or a covariate is left out. One without a
+#'   design label is kept, and that term does not act on it.
+#' * **Dropped terms.** A term that a trait's plots cannot tell from the fixed terms, the residual
+#'   or an earlier term is dropped for that trait, and named. A variance may be zero.
+#'
+#' The model may have 2,000 variances and correlations, and its equations may take 8 GB.
+#'
+#' @section Transform and outliers:
+#' `"auto"` applies [box_cox_transform()] and screens at the level 0.05, except for scores with at
+#' most ten levels (or their halves) and for traits that have one value in half of the plots or
+#' more. There, either step would erase the few diseased plots. Variances and genotype values are on
+#' the transformed scale; `transform = "none"` keeps the trait's own units.
+#'
+#' A plot is an outlier if its studentised deleted residual passes the two-sided t quantile for the
+#' level divided by the number of plots. The screen runs once. If the outliers had bent the
+#' transform, by a quarter of a standard deviation anywhere, it is estimated again without them.
+#' `data` is never changed.
+#'
+#' @param data A table with a row for each plot, such as [read_phenotypes()] gives.
+#' @param traits The columns to fit.
+#' @param genotype The column that names the genotypes.
+#' @param environment The columns that together name the environment, such as location and year.
+#' @param fixed,random One-sided formulas of more terms.
+#' @param transform `"auto"`, `"box_cox"` or `"none"`: one for all traits, or named by trait.
+#' @param outliers `"auto"`, a level, or `NULL` for no screen: one for all traits, or named by trait
+#'   as in `list(DM = 0.01, yield = NULL)`. Traits that are not named get `"auto"`.
+#' @param trial The column that tells apart the trials of one environment. By default it is
+#'   `studyName`, `trial_name` or `trial`; without one, each environment is a trial.
+#' @param by_environment `TRUE` gives the residual and the design terms a variance in each
+#'   environment. Or name the terms, such as `c("residual", "genotype:environment")`.
+#' @param spatial `TRUE` fits AR1 x AR1 residuals, with a variance and two correlations for each
+#'   trial. Or name the two columns that hold each plot's row and column. A grid may have gaps. A
+#'   trial without a grid, or with a place used twice, keeps independent residuals.
+#' @inheritParams kinship_matrix
+#' @return A fit, for [genotype_values()], [trial_outliers()],
+#'   [heritability()][heritability.pleioscan_trials], [tidy()][tidy.pleioscan_trials] and
+#'   [autoplot()][autoplot.pleioscan_trials].
+#' @examples
+#' set.seed(1)
+#' plots <- simulate_study(accessions = 100, markers = 100)$plots
+#' trials <- fit_trials(plots, c("carotenoids", "dry_matter"), "germplasmName",
+#'   environment = c("locationName", "studyYear")
+#' )
+#' trials
+#' tidy(trials)
+#' genotype_values(trials)
+#' @export
+fit_trials <- function(data, traits, genotype, environment = NULL, fixed = NULL, random = NULL,
+                       transform = "auto", outliers = "auto", trial = NULL,
+                       by_environment = FALSE, spatial = FALSE, threads = NULL) {
+  call <- rlang::current_env()
+  check_data_frame(data)
+  data <- as.data.frame(data)
+  columns <- trial_columns(data, traits, genotype, environment, trial, spatial, call)
+  threads <- resolve_threads(threads)
+  fixed <- formula_variables(fixed, data, "fixed", call)
+  random <- if (is.null(random)) {
+    breedbase_variables(data, columns$trial)
+  } else {
+    formula_variables(random, data, "random", call)
+  }
+
+  left_out <- reasons_to_leave_out(data, columns, fixed, random)
+  rows <- which(is.na(left_out))
+  if (length(rows) == 0) {
+    abort_pleioscan(
+      c("{.arg data} has no plot to fit.", i = if (nrow(data) > 0) "Row 1 has {left_out[[1]]}."),
+      "no_plots"
+    )
+  }
+  keep_rows <- function(terms) lapply(terms, function(term) lapply(term, `[`, rows))
+  if (length(rows) < nrow(data)) data <- data[rows, , drop = FALSE]
+  plots <- label_plots(data, rows, columns)
+  terms <- model_terms(keep_rows(fixed), keep_rows(random), plots, columns, call)
+  field <- if (!isFALSE(spatial)) field_grids(plots, rowSums(!is.na(data[columns$traits])) > 0)
+  design <- trial_design(terms, plots, by_environment, field$grids %||% list(), call)
+  report_design(design, plots, left_out, field$problems)
+
+  plans <- plan_traits(data, rows, columns$traits, transform, outliers, call)
+  fits <- fit_trait_plans(design, plans, threads)
+  report_fits(fits, design, call)
+  structure(
+    list(
+      fits = fits[!has_problem(fits)], design = design, plots = plots, columns = columns,
+      dropped = list_dropped(fits, design, left_out, field$problems)
+    ),
+    class = "pleioscan_trials"
+  )
+}
+
+check_trials <- function(x, arg = caller_arg(x), call = caller_env()) {
+  check_class(x, "pleioscan_trials", "a fit from fit_trials()", arg, call)
+}
+
+# The fits of the named traits, or of all.
+chosen_fits <- function(trials, traits, arg = caller_arg(traits), call = caller_env()) {
+  if (length(traits) == 0) {
+    return(trials$fits)
+  }
+  check_known(traits, names(trials$fits), "among the fitted traits", arg, call)
+  trials$fits[unique(traits)]
+}

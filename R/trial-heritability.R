@@ -1,0 +1,81 @@
+#' Broad-sense heritability in field trials
+#'
+#' Holland's is the heritability of a genotype's mean,
+#' \deqn{H^2 = V_g / (V_g + V_{ge} / e + V_e / p),}{H2 = Vg / (Vg + Vge / e + Ve / p),}
+#' where \eqn{e} and \eqn{p} are the harmonic means of the numbers of environments and of plots that
+#' a genotype has. Variances that differ by environment are averaged over the plots.
+#'
+#' Cullis's is \eqn{1 - \bar{v} / (2 V_g)}{1 - v / (2 Vg)}, where \eqn{\bar{v}}{v} is the mean error
+#' variance of a difference between two BLUPs. It allows for the design and for spatial residuals.
+#'
+#' @param x A fit from [fit_trials()].
+#' @param ... Not used.
+#' @return A tibble with the columns `trait`, `holland`, `cullis`, and the harmonic means
+#'   `environments` and `plots`. The heritabilities are `NA` if the genotype is fixed.
+#' @references Holland, Nyquist and Cervantes-Martinez (2003), *Plant Breeding Reviews* 22, 9-112.
+#'
+#'   Cullis, Smith and Coombes (2006), *Journal of Agricultural, Biological, and Environmental
+#'   Statistics* 11, 381-393.
+#' @examples
+#' set.seed(1)
+#' plots <- simulate_study(accessions = 60, markers = 100)$plots
+#' heritability(fit_trials(plots, "dry_matter", "germplasmName", "studyName"))
+#' @export
+heritability.pleioscan_trials <- function(x, ...) { # nolint: object_name.
+  check_no_dots(...)
+  stack_traits(x$fits, function(fit, trait) {
+    parts <- variance_of_means(fit, x)
+    reliability <- genotype_reliability(fit, x$design)
+    genotypes <- sum(!is.na(reliability))
+    list(
+      holland = parts$heritability,
+      # The BLUPs sum to zero, so each row of their error covariances sums to Vg, and the mean error
+      # variance of a difference follows from the diagonal alone.
+      cullis = if (genotypes > 1) sum(reliability, na.rm = TRUE) / (genotypes - 1) else NA_real_,
+      environments = parts$environments, plots = parts$plots
+    )
+  })
+}
+
+# The variance that a random term has at each plot; 0 if it is not in the trait's model.
+variance_at_plots <- function(fit, design, label) {
+  term <- design$random[[label]]
+  parameters <- if (label == "residual") design$residual else term$variance[term$level]
+  variance <- rep_len(c(fit$parameters$value[parameters], NA), length(fit$response))
+  replace(variance, is.na(variance), 0)
+}
+
+# What makes up the variance of a typical genotype's mean.
+variance_of_means <- function(fit, trials) {
+  fitted <- !is.na(fit$response)
+  genotype <- as.integer(trials$plots$genotype)[fitted]
+  cell <- trials$design$random[["genotype:environment"]]$level[fitted] %||% genotype
+  harmonic_mean <- function(counts) 1 / mean(1 / counts[counts > 0])
+  average <- function(label) mean(variance_at_plots(fit, trials$design, label)[fitted])
+  environments <- harmonic_mean(tabulate(genotype[!duplicated(cell)]))
+  plots <- harmonic_mean(tabulate(genotype))
+  residual <- average("residual")
+  error <- average("genotype:environment") / environments + residual / plots
+  genetic <- genetic_variance(fit, trials$design)
+  list(
+    environments = environments, plots = plots, residual = residual, error = error,
+    heritability = genetic / (genetic + error)
+  )
+}
+
+# NA if the genotype is fixed.
+genetic_variance <- function(fit, design) {
+  c(term_variances(fit, design, "genotype"), NA_real_)[[1]]
+}
+
+# The BLUPs of a random term, or NULL.
+random_effects <- function(fit, design, label) {
+  stats::setNames(fit$random, names(design$random))[[label]]
+}
+
+# 1 - PEV / Vg of each genotype; NULL if the genotype is fixed.
+genotype_reliability <- function(fit, design) {
+  errors <- random_effects(fit, design, "genotype")$error_variance
+  genetic <- genetic_variance(fit, design)
+  if (isTRUE(genetic > 0)) pmax(1 - errors / genetic, 0) else if (!is.null(errors)) 0 * errors
+}

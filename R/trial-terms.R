@@ -1,0 +1,183 @@
+# From the formulas of fit_trials() to the terms of the model.
+#
+# A term has a `label`, the `level` of each plot (NA for none), the number of `levels`, and for a
+# slope a `covariate`.
+
+# The variables of each term of a formula, as a list of named lists of columns.
+formula_variables <- function(formula, data, arg, call) {
+  if (is.null(formula)) {
+    return(list())
+  }
+  if (!rlang::is_formula(formula, lhs = FALSE)) {
+    abort_argument(formula, "a one-sided formula, such as ~ rep + rep:block", arg, call)
+  }
+  check_columns(all.vars(formula), data, arg, call)
+  rlang::f_rhs(formula) <- without_bars(rlang::f_rhs(formula), call)
+  terms <- stats::terms(formula, keep.order = TRUE)
+  expressions <- as.list(attr(terms, "variables"))[-1]
+  columns <- lapply(expressions, function(expression) {
+    column <- eval(expression, data, environment(formula))
+    if (!is.atomic(column) || length(column) != nrow(data)) {
+      abort_pleioscan(
+        "{.code {deparse1(expression)}} in {.arg {arg}} must give one value for each plot.",
+        "argument",
+        call = call
+      )
+    }
+    if (is.numeric(column)) as.vector(column) else column
+  })
+  names(columns) <- vapply(expressions, function(expression) {
+    if (rlang::is_call(expression, c("factor", "as.factor"), n = 1)) expression <- expression[[2]]
+    deparse1(expression)
+  }, "")
+  lapply(seq_along(attr(terms, "term.labels")), function(term) {
+    columns[attr(terms, "factors")[, term] > 0]
+  })
+}
+
+# Reads lme4's `(1 | block)` as `block`.
+without_bars <- function(expression, call) {
+  if (rlang::is_call(expression, "|")) {
+    if (!identical(expression[[2]], 1)) {
+      abort_pleioscan("Random slopes, as in {.code {deparse1(expression)}}, cannot be fitted.",
+        "argument",
+        call = call
+      )
+    }
+    return(expression[[3]])
+  }
+  if (rlang::is_call(expression, c("+", "("))) {
+    expression[-1] <- lapply(expression[-1], without_bars, call = call)
+  }
+  expression
+}
+
+# Trial, replicate and block, if the table has Breedbase's names for them.
+breedbase_variables <- function(data, trial) {
+  replicate <- intersect(c("replicate", "rep_number"), names(data))
+  block <- intersect(c("blockNumber", "block_number"), names(data))
+  if (length(block) == 0 && !"studyName" %in% names(data)) {
+    return(list())
+  }
+  terms <- list(trial, utils::head(replicate, 1), utils::head(block, 1))
+  lapply(terms[lengths(terms) > 0], function(column) as.list(data[column]))
+}
+
+new_term <- function(label, level, covariate = NULL) {
+  level <- as.integer(level)
+  list(label = label, level = level, levels = max(1L, level, na.rm = TRUE), covariate = covariate)
+}
+
+intercept_term <- function(plots) {
+  new_term("intercept", rep(1L, nrow(plots)))
+}
+
+# The terms of the model: lists `fixed` and `random`, named by label.
+model_terms <- function(fixed, random, plots, columns, call) {
+  role <- function(variables) term_role(names(variables), columns)
+  fixed_roles <- vapply(fixed, role, "")
+  random_roles <- vapply(random, role, "")
+  crossed <- vapply(fixed, function(term) columns$genotype %in% names(term), TRUE)
+  if (any(crossed & fixed_roles != "genotype")) {
+    abort_pleioscan(
+      c("{.arg fixed} cannot hold an interaction with the genotype.", i = "Make it random."),
+      "argument",
+      call = call
+    )
+  }
+  several <- !is.null(columns$environment)
+  genotype <- list(new_term("genotype", plots$genotype))
+  environment <- list(new_term("environment", plots$environment))
+  cell <- list(new_term("genotype:environment", level_codes(plots[c("genotype", "environment")])))
+
+  replicate <- Filter(
+    function(term) any(is_named_as(names(term), "replicate")) && !is_block(names(term)),
+    c(fixed, random)
+  )
+  replicate <- if (length(replicate) > 0) {
+    replicate[[1]][is_named_as(names(replicate[[1]]), "replicate")]
+  }
+  build <- function(variables, slopes = FALSE) {
+    added_term(variables, slopes, replicate, plots, columns)
+  }
+  added_random <- lapply(random[random_roles == "added"], build)
+  added_fixed <- lapply(fixed[fixed_roles == "added"], function(variables) {
+    build(variables, vapply(names(variables), is_covariate, TRUE, variables, random, columns))
+  })
+  first <- c(
+    if ("genotype" %in% fixed_roles) genotype,
+    if (several && !"environment" %in% random_roles) environment
+  )
+  list(
+    fixed = by_label(c(first %||% list(intercept_term(plots)), added_fixed)),
+    random = by_label(c(
+      if (!"genotype" %in% fixed_roles) genotype,
+      if (several) cell,
+      if ("environment" %in% random_roles) environment,
+      added_random
+    ))
+  )
+}
+
+by_label <- function(terms) {
+  names(terms) <- vapply(terms, `[[`, "", "label")
+  terms[!duplicated(names(terms))]
+}
+
+term_role <- function(names, columns) {
+  roles <- list(
+    genotype = columns$genotype, environment = columns$environment,
+    cell = c(columns$genotype, columns$environment)
+  )
+  c(names(roles)[vapply(roles, setequal, TRUE, names)], "added")[[1]]
+}
+
+is_block <- function(names) {
+  any(is_named_as(names, "block"))
+}
+
+# A number in `fixed` is a covariate unless it is a design label. A row or column that is random too
+# can only be meant as a linear trend.
+is_covariate <- function(name, variables, random, columns) {
+  values <- variables[[name]]
+  if (!is.numeric(values) || name %in% unlist(columns[c("environment", "trial")])) {
+    return(FALSE)
+  }
+  if (is_named_as(name, "row") || is_named_as(name, "column")) {
+    return(any(vapply(random, function(term) {
+      identical(level_codes(term), level_codes(list(values)))
+    }, TRUE)))
+  }
+  !is_named_as(name, "within_trial") && !is_named_as(name, "place")
+}
+
+added_term <- function(variables, slopes, replicate, plots, columns) {
+  slopes <- rep_len(slopes, length(variables))
+  labels <- variables[!slopes]
+  written <- paste(names(variables), collapse = ":")
+  names(variables)[slopes] <- paste0("linear(", names(variables)[slopes], ")")
+  within <- if (!columns$genotype %in% names(labels)) nesting(labels, replicate, plots, columns)
+  level <- level_codes(c(within, labels, list(rep(1L, nrow(plots)))))
+  level[any_blank(labels)] <- NA
+  covariate <- Reduce(`*`, lapply(variables[slopes], as.double))
+  # A covariate with a huge mean would be taken for the intercept.
+  if (length(labels) == 0) covariate <- covariate - mean(covariate, na.rm = TRUE)
+  term <- new_term(paste(c(names(within), names(variables)), collapse = ":"), level, covariate)
+  c(term, list(written = written))
+}
+
+# What a term's labels must be nested in, so that block 1 of two trials is not taken for one block.
+nesting <- function(labels, replicate, plots, columns) {
+  if (!any(is_named_as(names(labels), "within_trial"))) {
+    return(NULL)
+  }
+  within <- NULL
+  if (!is_nested(level_codes(labels), as.integer(plots$trial))) {
+    within <- stats::setNames(list(plots$trial), columns$trial %||% "environment")
+  }
+  lone_block <- length(labels) == 1 && is_block(names(labels)) && !is.null(replicate)
+  if (lone_block && !is_nested(level_codes(c(within, labels)), level_codes(replicate))) {
+    within <- c(within, replicate)
+  }
+  within
+}

@@ -1,0 +1,64 @@
+# Tests of the genotype and of its interaction with the environment. Each needs a smaller model, so
+# they are made when they are asked for.
+
+test_genetic_terms <- function(trials) {
+  tests <- list(
+    if ("genotype" %in% names(trials$design$fixed)) {
+      test_fixed_genotype(trials)
+    } else {
+      test_random_term(trials, "genotype")
+    },
+    test_random_term(trials, "genotype:environment")
+  )
+  table <- stack_tables(tests[lengths(tests) > 0])
+  table[order(match(table$trait, names(trials$fits))), ]
+}
+
+test_random_term <- function(trials, label) {
+  variances <- function(fit) sum(!is.na(term_variances(fit, trials$design, label)))
+  fits <- Filter(variances, trials$fits)
+  if (length(fits) == 0) {
+    return(NULL)
+  }
+  smaller <- refit_trials(trials, function(design) without_random(design, label), fits)
+  stack_traits(fits, function(fit, trait) {
+    gain <- fit$log_likelihood - (smaller[[trait]]$log_likelihood %||% NA)
+    statistic <- if (isTRUE(gain < 1e-6)) 0 else 2 * gain
+    df <- variances(fit)
+    list(
+      term = label, test = "likelihood ratio", statistic = statistic, df = df,
+      p.value = mean(stats::pchisq(statistic, df - 0:1, lower.tail = FALSE))
+    )
+  })
+}
+
+# Wald's statistic is the rise in y'Py when the term goes and the variances stay.
+test_fixed_genotype <- function(trials) {
+  without_genotype <- function(design) {
+    design$fixed <- c(list(intercept_term(trials$plots)), design$fixed[-1])
+    design
+  }
+  smaller <- refit_trials(trials, without_genotype, search = FALSE)
+  stack_traits(trials$fits, function(fit, trait) {
+    df <- sum(fit$ranks) - sum(smaller[[trait]]$ranks)
+    statistic <- (smaller[[trait]]$quadratic - fit$quadratic) / df
+    list(
+      term = "genotype", test = "Wald F", statistic = statistic, df = df,
+      p.value = stats::pf(statistic, df, genotype_error_df(fit, trials), lower.tail = FALSE)
+    )
+  })
+}
+
+# As in an analysis of variance: those of the interaction if there is one, or else those left after
+# the blocks.
+genotype_error_df <- function(fit, trials) {
+  fitted <- !is.na(fit$response)
+  count <- function(labels) length(unique(labels[fitted]))
+  cell <- trials$design$random[["genotype:environment"]]
+  df <- if (!is.null(cell) && !cell$label %in% dropped_terms(fit, trials$design)) {
+    count(cell$level) - count(trials$plots$genotype) - count(trials$plots$environment) + 1
+  } else {
+    sum(1 - fit$leverages[fitted])
+  }
+  max(df, 1)
+}

@@ -1,0 +1,150 @@
+#' Tables of a trial fit
+#'
+#' `tidy()` gives one of these tables.
+#'
+#' * `"variances"`: `trait`, `term`, `variance` and `std.error`, and the `group` if any variance
+#'   belongs to one environment or trial.
+#' * `"tests"`: of the genotype and of its interaction with the environment, with `statistic`, `df`
+#'   and `p.value`.
+#' * `"genotypes"`: each one's `plots`, `blup`, prediction error variance `pev` and `reliability`.
+#' * `"plots"`: each one's `row` in the data, labels and `value`; then `transformed`, `fitted`,
+#'   `residual`, the value `predicted` from the other plots, `studentised`, `leverage` and
+#'   `outlier`.
+#' * `"spatial"`: each trial's correlations between plots that are one step apart `along` a column
+#'   of the data.
+#' * `"dropped"`: the rows, terms, grids and traits that were left out, with the `reason`.
+#'
+#' Standard errors come from the average information; a variance of zero has none. A random term is
+#' tested by its REML likelihood ratio, against an equal mixture of chi-squares with `df` and
+#' `df - 1` degrees of freedom. A fixed genotype gets an approximate Wald F test.
+#'
+#' `glance()` has a row for each trait: the numbers of `plots`, `genotypes`, `environments` and
+#' `outliers`; the `outlier_level`; Box-Cox's `lambda` and `shift`; `logLik`, without constants; and
+#' in the trait's own units the `mean`, the residual coefficient of variation `cv` in percent, and
+#' `sem`, the standard error of a typical genotype's mean, \eqn{\sqrt{V_{ge} / e + V_e / p}}. For a
+#' transformed trait the last two use the slope of the transform at the mean.
+#'
+#' `summary()` prints the main tables together, and `trial_outliers()` lists the outliers with their
+#' `row` in the data, their `value` and the one `expected` from the other plots, the studentised
+#' deleted residual (`statistic`) and its Bonferroni-adjusted `p.value`.
+#'
+#' @param x,object,trials A fit from [fit_trials()].
+#' @param type The table to give.
+#' @param traits The traits to give; by default all.
+#' @param ... Not used.
+#' @return A tibble; for `summary()`, a list of them.
+#' @examples
+#' set.seed(1)
+#' plots <- simulate_study(accessions = 60, markers = 100)$plots
+#' plots$dry_matter[5] <- 3.1
+#' trials <- fit_trials(plots, "dry_matter", "germplasmName", "studyName")
+#' summary(trials)
+#' trial_outliers(trials)
+#' @export
+tidy.pleioscan_trials <- function(x, type = "variances", traits = NULL, ...) {
+  check_no_dots(...)
+  type <- match_choice(type, c("variances", "tests", "genotypes", "plots", "spatial", "dropped"))
+  x$fits <- chosen_fits(x, traits)
+  switch(type,
+    variances = tidy_variances(x),
+    tests = test_genetic_terms(x),
+    genotypes = tidy_genotypes(x),
+    plots = tidy_plots(x),
+    spatial = tidy_spatial(x),
+    dropped = x$dropped[is.null(traits) | x$dropped$trait %in% c(NA, traits), ]
+  )
+}
+
+# The estimated parameters among `wanted`, in that order.
+tidy_parameters <- function(trials, wanted) {
+  parameters <- trials$design$parameters
+  stack_traits(trials$fits, function(fit, trait) {
+    rows <- wanted[!is.na(fit$parameters$value[wanted])]
+    list(
+      term = parameters$term[rows], group = parameters$group[rows],
+      estimate = fit$parameters$value[rows], std.error = sqrt(fit$parameters$error_variance[rows])
+    )
+  })
+}
+
+tidy_variances <- function(trials) {
+  parameters <- trials$design$parameters
+  variances <- which(parameters$variance)
+  table <- tidy_parameters(trials, variances[order(parameters$term[variances] == "residual")])
+  names(table) <- c("trait", "term", "group", "variance", "std.error")
+  if (all(is.na(table$group))) table$group <- NULL
+  table
+}
+
+tidy_spatial <- function(trials) {
+  table <- tidy_parameters(trials, which(!trials$design$parameters$variance))
+  along <- as.character(trials$columns$field)[match(table$term, c("row", "column"))]
+  tibble::tibble(table["trait"], trial = table$group, along, table[c("estimate", "std.error")])
+}
+
+tidy_genotypes <- function(trials) {
+  genotype <- trials$plots$genotype
+  stack_traits(trials$fits, function(fit, trait) {
+    plots <- tabulate(genotype[!is.na(fit$response)], nlevels(genotype))
+    reliability <- genotype_reliability(fit, trials$design) %||% (NA_real_ * plots)
+    table <- list(
+      genotype = levels(genotype), plots = plots, blup = genotype_blups(fit, trials$design),
+      pev = (1 - reliability) * genetic_variance(fit, trials$design), reliability = reliability
+    )
+    lapply(table, `[`, which(plots > 0))
+  })
+}
+
+plot_labels <- function(trials, plots) {
+  lapply(trials$plots, function(column) as.vector(column[plots]))
+}
+
+tidy_plots <- function(trials) {
+  stack_traits(trials$fits, function(fit, trait) {
+    outliers <- fit$outliers
+    transformed <- suppressWarnings(to_transformed(fit$values, fit$transform))
+    fitted <- fit$response - fit$residuals
+    fitted[outliers$plot] <- suppressWarnings(to_transformed(outliers$expected, fit$transform))
+    predicted <- replace(fit$response - fit$prediction_errors, outliers$plot, fitted[outliers$plot])
+    table <- list(
+      value = fit$values, transformed = transformed, fitted = fitted,
+      residual = transformed - fitted, predicted = predicted,
+      studentised = replace(deleted_residuals(fit), outliers$plot, outliers$statistic),
+      leverage = fit$leverages, outlier = seq_along(fitted) %in% outliers$plot
+    )
+    measured <- which(!is.na(fit$values))
+    c(plot_labels(trials, measured), lapply(table, `[`, measured))
+  })
+}
+
+#' @rdname tidy.pleioscan_trials
+#' @export
+trial_outliers <- function(trials) {
+  check_trials(trials)
+  trials$plots[c("field_row", "field_column")] <- NULL
+  stack_traits(trials$fits, function(fit, trait) {
+    plots <- fit$outliers$plot
+    c(plot_labels(trials, plots), list(value = fit$values[plots]), fit$outliers[-1])
+  })
+}
+
+#' @rdname tidy.pleioscan_trials
+#' @export
+glance.pleioscan_trials <- function(x, ...) {
+  check_no_dots(...)
+  stack_traits(x$fits, function(fit, trait) {
+    fitted <- !is.na(fit$response)
+    distinct <- function(labels) sum(tabulate(labels[fitted]) > 0)
+    units <- trait_units(x, trait)
+    parts <- variance_of_means(fit, x)
+    list(
+      plots = sum(fitted), genotypes = distinct(x$plots$genotype),
+      environments = distinct(x$plots$environment),
+      outliers = length(fit$outliers$plot), outlier_level = fit$level,
+      lambda = fit$transform$lambda, shift = fit$transform$shift,
+      mean = units$mean, cv = 100 * units$slope * sqrt(parts$residual) / abs(units$mean),
+      sem = units$slope * sqrt(parts$error),
+      logLik = fit$log_likelihood, iterations = fit$iterations, converged = fit$converged
+    )
+  })
+}

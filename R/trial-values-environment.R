@@ -1,0 +1,70 @@
+# Values of genotypes within environments. A cell is a genotype in an environment.
+
+environment_values <- function(trials, fits, type, unexplained, threads) {
+  cells <- cell_values(trials, fits, type, threads)
+  columns <- Map(function(fit, values, trait) {
+    at_cells <- function(label) variance_at_plots(fit, trials$design, label)[cells$first_plot]
+    residual <- at_cells("residual")
+    # An environment with too few plots has no residual variance of its own.
+    residual[residual == 0] <- variance_of_means(fit, trials)$residual
+    genetic <- at_cells("genotype") + at_cells("genotype:environment")
+    plots <- tabulate(cells$term$level[!is.na(fit$response)], cells$term$levels)
+    weights <- max(residual) / (unexplained * genetic + residual / plots)
+    values <- two_way_table(values, cells)
+    weights <- two_way_table(weights, cells)
+    measured <- which(colSums(!is.na(values)) > 0)
+    stats::setNames(
+      lapply(measured, function(j) list(value = values[, j], weight = weights[, j])),
+      paste(trait, colnames(values)[measured], sep = "_")
+    )
+  }, fits, cells$values, names(fits))
+  unlist(unname(columns), recursive = FALSE)
+}
+
+# The cells' `term`, `first_plot`, `genotype` and `environment`, and their `values` for each fit.
+cell_values <- function(trials, fits, type, threads = NULL) {
+  term <- trials$design$random[["genotype:environment"]]
+  first_plot <- match(seq_len(term$levels), term$level)
+  cells <- list(
+    term = term, first_plot = first_plot,
+    genotype = trials$plots$genotype[first_plot], environment = trials$plots$environment[first_plot]
+  )
+  values <- lapply(fits, function(fit) {
+    genotype <- random_effects(fit, trials$design, "genotype")$value
+    genotype <- genotype %||% (fit$means$value - mean(fit$means$value, na.rm = TRUE))
+    blups <- genotype[cells$genotype] + random_effects(fit, trials$design, term$label)$value
+    if (type == "blup") blups else blups + group_means(fit$residuals, term$level, term$levels)
+  })
+  if (type == "blue") {
+    as_fixed <- function(design) {
+      design$fixed <- design$fixed[names(design$fixed) != "genotype"]
+      with_first_term(without_random(design, c("genotype", "environment")), term)
+    }
+    refits <- refit_trials(trials, as_fixed, fits, TRUE, threads)
+    # Without replication the cells cannot be fixed, and the adjusted plots are the best there is.
+    values <- Map(function(fit, refit, adjusted) {
+      at_environment_means(refit$means$value %||% adjusted, fit, cells, trials)
+    }, fits, refits, values)
+  }
+  c(cells, list(values = values))
+}
+
+# Moves each environment's values so that they have the mean of its plots.
+at_environment_means <- function(values, fit, cells, trials) {
+  environment <- trials$plots$environment
+  offsets <- fit$response - values[cells$term$level]
+  values + group_means(offsets, as.integer(environment), nlevels(environment))[cells$environment]
+}
+
+# The mean of each of the groups 1 to `groups`, or NA.
+group_means <- function(x, group, groups) {
+  known <- !is.na(x)
+  counts <- tabulate(group[known], groups)
+  replace(rep(NA_real_, groups), counts > 0, rowsum(x[known], group[known]) / counts[counts > 0])
+}
+
+two_way_table <- function(values, cells) {
+  labels <- list(levels(cells$genotype), levels(cells$environment))
+  table <- matrix(NA_real_, length(labels[[1]]), length(labels[[2]]), dimnames = labels)
+  replace(table, cbind(cells$genotype, cells$environment), values)
+}

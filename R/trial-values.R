@@ -1,0 +1,173 @@
+#' A value and a weight for each genotype
+#'
+#' Gives the table that `gwas()` takes. Values are on the scale that was fitted: standard deviations
+#' of the transformed plots, or the trait's own units if it was not transformed.
+#'
+#' * `"blup"`: the predicted deviation from the average genotype.
+#' * `"deregressed"`: the BLUP divided by its reliability \eqn{r^2 = 1 - PEV / V_g}, which undoes
+#'   the shrinkage. The prediction error variance comes from the whole mixed-model equations. A
+#'   genotype whose reliability is under a tenth of the trait's median would get a wild value; it
+#'   gets `NA`, with a message. If the genotype is fixed there is nothing to undo, and these are the
+#'   BLUEs.
+#' * `"blue"`: the adjusted mean from a fit with the genotype fixed. Genotypes that no shared entry
+#'   connects to the rest cannot be compared with them, and get `NA`.
+#'
+#' The weight is Garrick's, \eqn{(1 - H^2) / ((c + (1 - r^2) / r^2) H^2)}, with Holland's
+#' [heritability][heritability.pleioscan_trials]. Without a genetic variance, a BLUE's weight is its
+#' relative precision. A weight is positive, and is `NA` exactly where the value is.
+#'
+#' @section By environment:
+#' All environments of a trait share one transform and one scale. `"blup"` is the genotype plus its
+#' interaction. `"deregressed"` is the mean of the genotype's plots there, less the effects of the
+#' environment and the design: it is not shrunk and borrows nothing from other environments, as a
+#' test of QTL by environment needs. `"blue"` includes the environment's mean. The weight is
+#' Garrick's for a mean of those \eqn{n} plots, \eqn{V_e / (c (V_g + V_{ge}) + V_e / n)}.
+#'
+#' @param trials A fit from [fit_trials()].
+#' @param type The kind of value.
+#' @param by `"environment"` gives a column `<trait>_<environment>` for each environment in which a
+#'   trait was measured.
+#' @param traits The traits to give; by default all.
+#' @param c The share of the genetic variance that markers do not explain.
+#' @inheritParams kinship_matrix
+#' @return A tibble with the genotype column, and each value column followed by `weight_<column>`.
+#' @references Garrick, Taylor and Fernando (2009), *Genetics Selection Evolution* 41, 55.
+#' @examples
+#' set.seed(1)
+#' plots <- simulate_study(accessions = 60, markers = 100, environments = 3)$plots
+#' trials <- fit_trials(plots, "dry_matter", "germplasmName", "locationName")
+#' genotype_values(trials)
+#' genotype_values(trials, by = "environment")
+#' @export
+genotype_values <- function(trials, type = c("deregressed", "blup", "blue"), by = NULL,
+                            traits = NULL, c = 0.1, threads = NULL) {
+  check_trials(trials)
+  type <- match_choice(type, base::c("deregressed", "blup", "blue"))
+  check_number(c, 0, 1)
+  fits <- chosen_fits(trials, traits)
+  if (!"genotype" %in% names(trials$design$random) && type == "blup") {
+    abort_pleioscan("The genotype is fixed in this model, so it has no BLUPs.", "argument")
+  }
+  columns <- if (is.null(by)) {
+    overall_values(trials, fits, type, c, threads)
+  } else {
+    match_choice(by, "environment")
+    check_environments(trials)
+    environment_values(trials, fits, type, c, threads)
+  }
+  table <- list(levels(trials$plots$genotype))
+  names <- append(trials$columns$genotype, rbind(names(columns), paste0("weight_", names(columns))))
+  if (anyDuplicated(names)) {
+    abort_pleioscan(
+      "Two columns would be named {examples(names[duplicated(names)])}. Rename that trait.",
+      "duplicate"
+    )
+  }
+  for (column in columns) {
+    weight <- replace(column$weight, is.na(column$value), NA)
+    table <- append(table, list(unname(column$value), unname(weight)))
+  }
+  tibble::new_tibble(stats::setNames(table, names))
+}
+
+check_environments <- function(trials, call = caller_env()) {
+  if (is.null(trials$columns$environment)) {
+    abort_pleioscan("This needs a fit that was given an {.arg environment}.", "argument",
+      call = call
+    )
+  }
+}
+
+# A `value` and a `weight` for each trait.
+overall_values <- function(trials, fits, type, unexplained, threads) {
+  columns <- if (type == "blue" || !"genotype" %in% names(trials$design$random)) {
+    genotype_blues(trials, fits, threads)
+  } else {
+    lapply(fits, function(fit) list(value = genotype_blups(fit, trials$design), weight = 1))
+  }
+  for (trait in names(fits)) {
+    reliability <- genotype_reliability(fits[[trait]], trials$design)
+    heritability <- variance_of_means(fits[[trait]], trials)$heritability
+    columns[[trait]]$weight <- if (isTRUE(heritability > 0)) {
+      (1 - heritability) / ((unexplained + 1 / pmax(reliability, 1e-6) - 1) * heritability)
+    } else {
+      rep_len(columns[[trait]]$weight, nlevels(trials$plots$genotype))
+    }
+    if (type == "deregressed" && !is.null(reliability)) {
+      columns[[trait]]$value <- deregress(columns[[trait]]$value, reliability, trait, trials)
+    }
+  }
+  columns
+}
+
+genotype_blups <- function(fit, design) {
+  random_effects(fit, design, "genotype")$value * (genetic_variance(fit, design) > 0)
+}
+
+deregress <- function(blups, reliability, trait, trials) {
+  informed <- reliability[which(reliability > 1e-6)]
+  if (length(informed) == 0) {
+    inform_pleioscan("{.val {trait}} has no genetic variance, so it has no de-regressed values.",
+      "unreliable"
+    )
+    return(NA * blups)
+  }
+  unreliable <- which(reliability < max(1e-6, stats::median(informed) / 10))
+  report_no_value(unreliable, "almost no reliability", "unreliable", trait, trials)
+  replace(blups / reliability, unreliable, NA)
+}
+
+report_no_value <- function(genotypes, reason, kind, trait, trials) {
+  if (length(genotypes) > 0) {
+    inform_pleioscan(
+      "{.val {trait}} is NA for {count_of(length(genotypes), 'genotype')} with {reason}:
+       {examples(genotypes)}.",
+      kind,
+      genotypes = levels(trials$plots$genotype)[genotypes]
+    )
+  }
+}
+
+genotype_blues <- function(trials, fits, threads) {
+  genotype <- new_term("genotype", trials$plots$genotype)
+  refits <- if ("genotype" %in% names(trials$design$fixed)) {
+    fits
+  } else {
+    refit_trials(trials, function(design) with_first_term(design, genotype), fits, TRUE, threads)
+  }
+  others <- with_first_term(trials$design, genotype)$fixed[-1]
+  Map(function(fit, refit, trait) {
+    if (!is.null(refit$problem)) {
+      warn_pleioscan("{.val {trait}} has no BLUEs. {refit$problem}", "trait", trait = trait)
+      return(list(value = rep(NA_real_, genotype$levels), weight = 1))
+    }
+    # A term that the genotypes absorb whole, such as the family, is part of their values.
+    dividing <- others[refit$ranks[-1] > 0 | names(others) == "environment"]
+    apart <- unconnected(genotype, dividing, !is.na(fit$response))
+    report_no_value(apart, "no connection to the other trials", "unconnected", trait, trials)
+    precision <- replace(1 / refit$means$error_variance, apart, NA)
+    list(
+      value = replace(refit$means$value, apart, NA),
+      weight = precision / mean(precision, na.rm = TRUE)
+    )
+  }, fits, refits, names(fits))
+}
+
+# The genotypes outside the largest set that the levels of each fixed factor connect.
+unconnected <- function(genotype, terms, fitted) {
+  entry <- genotype$level[fitted]
+  least_within <- function(x, group) {
+    ascending <- order(x)
+    x[ascending][match(group, group[ascending])]
+  }
+  apart <- lapply(Filter(function(term) is.null(term$covariate), terms), function(term) {
+    set <- entry
+    repeat {
+      joined <- least_within(least_within(set, term$level[fitted]), entry)
+      if (identical(joined, set)) break
+      set <- joined
+    }
+    entry[set != which.max(tabulate(set[!duplicated(entry)]))]
+  })
+  unique(unlist(apart))
+}
