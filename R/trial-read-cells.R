@@ -2,7 +2,7 @@
 # a text file its `separator` and the number of `fields` in each row.
 
 read_text_cells <- function(path, encoding, call) {
-  text <- read_text(path, encoding, call)
+  text <- decode_file(path, encoding, call)
   first_lines <- grep("\\S", strsplit(substr(text, 1, 1e5), "\n", fixed = TRUE)[[1]], value = TRUE)
   if (length(first_lines) == 0) abort_pleioscan("{.file {path}} is empty.", "file", call = call)
   separator <- find_separator(utils::head(first_lines, 200))
@@ -35,7 +35,7 @@ read_text_cells <- function(path, encoding, call) {
 }
 
 # The whole file as one string, with plain line ends.
-read_text <- function(path, encoding, call) {
+decode_file <- function(path, encoding, call) {
   fail <- function(problem) {
     abort_pleioscan(
       c(
