@@ -35,3 +35,15 @@ test_that("one marker is one test, copies are one, and constant markers are none
   expect_identical(tests$effective, c(1L, 1L, 0L))
   expect_pleioscan_error(effective_tests(mapped(dosages), 99.5), "argument")
 })
+
+test_that("large chromosomes are counted rightly, degenerate ones too", {
+  withr::local_seed(2)
+  dosages <- chained_dosages(300, 3600, 0.97, missing = 0.01)
+  values <- svd(scale(centred_dosages(dosages)), 0, 0)$d^2
+  expected <- which(cumsum(values) >= 0.995 * sum(values))[1]
+  expect_identical(effective_tests(mapped(dosages))$effective, expected)
+  for (rank in 0:3) {
+    dosages[] <- cbind(1, 1:300 %% 2, 1:300 %% 3, 1:300 == 1)[, 0:rank + 1]
+    expect_identical(effective_tests(mapped(dosages))$effective, rank)
+  }
+})

@@ -23,7 +23,7 @@ pub fn principal_components(
 ) -> Result<(Eigenpairs, f64)> {
     let samples = genotypes.samples();
     if 2 * genotypes.markers() < samples {
-        let z = columns.matrix(genotypes)?;
+        let z = columns.matrix::<f64>(genotypes)?;
         let apply = |vector: ColRef<f64>| &z * column_dots(z.as_ref(), vector);
         return Ok((leading(samples, count, apply, monitor)?, z.squared_norm_l2()));
     }
@@ -58,28 +58,27 @@ pub fn effective_tests(
     monitor.start(genotypes.markers());
     let count = |group: &Range<usize>| {
         let group = genotypes.clone().select_markers(group.clone().collect())?;
-        let square = if group.markers() < group.samples() {
-            let mut square = Mat::zeros(group.markers(), group.markers());
-            add_square(square.as_mut(), Columns::Standardised.matrix(&group)?.transpose());
-            monitor.advance(group.markers())?;
-            square
-        } else if share <= 0.999 {
-            // Rounding to single precision moves a share by about 1e-7.
-            sample_products::<f32>(&group, monitor)?
-        } else {
-            sample_products::<f64>(&group, monitor)?
-        };
-        let values = square.self_adjoint_eigenvalues(Side::Lower).expect("the matrix is finite");
-        Ok(count_to_share(&values, share))
+        // Single precision moves a share by about 1e-7, and halves the time of a large group.
+        let single = share <= 0.999 && group.samples() * group.markers() > 1 << 20;
+        let eigenvalues =
+            if single { correlation_spectrum::<f32> } else { correlation_spectrum::<f64> };
+        Ok(count_to_share(&eigenvalues(&group, monitor)?, share))
     };
     groups.par_iter().with_max_len(1).map(count).collect()
 }
 
-fn sample_products<T: Real>(genotypes: &Genotypes, monitor: &Monitor) -> Result<Mat<f64>> {
-    let samples = genotypes.samples();
-    let mut cross = Mat::<T>::zeros(samples, samples);
-    Columns::Standardised.add_products(genotypes, cross.as_mut(), monitor)?;
-    Ok(Mat::from_fn(samples, samples, |row, column| cross[(row, column)].into()))
+/// The eigenvalues of the markers' correlation matrix, ascending, less some that are zero.
+fn correlation_spectrum<T: Real>(genotypes: &Genotypes, monitor: &Monitor) -> Result<Vec<f64>> {
+    let size = genotypes.samples().min(genotypes.markers());
+    let mut square = Mat::<T>::zeros(size, size);
+    if size == genotypes.samples() {
+        Columns::Standardised.add_products(genotypes, square.as_mut(), monitor)?;
+    } else {
+        add_square(square.as_mut(), Columns::Standardised.matrix(genotypes)?.transpose());
+        monitor.advance(size)?;
+    }
+    let values = square.self_adjoint_eigenvalues(Side::Lower).expect("the matrix is finite");
+    Ok(values.into_iter().map(Into::into).collect())
 }
 
 fn count_to_share(ascending: &[f64], share: f64) -> usize {

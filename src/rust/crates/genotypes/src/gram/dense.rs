@@ -57,7 +57,7 @@ impl Columns {
     }
 
     /// The whole samples-by-markers matrix, for when there are fewer markers than samples.
-    pub fn matrix(self, genotypes: &Genotypes) -> Result<Mat<f64>> {
+    pub fn matrix<T: Real>(self, genotypes: &Genotypes) -> Result<Mat<T>> {
         let mut matrix = Mat::zeros(genotypes.samples(), genotypes.markers());
         self.fill(genotypes, 0..genotypes.markers(), &mut matrix)?;
         Ok(matrix)
