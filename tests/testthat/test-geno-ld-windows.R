@@ -37,3 +37,29 @@ test_that("pruning leaves no close linked pair, and drops nothing else that vari
   expect_true("m0600" %in% kept)
   expect_true("m0001" %in% colnames(quietly(prune_markers(geno, keep = "m0001"))))
 })
+
+test_that("the pairs are those of PLINK's --r2", {
+  skip_if(Sys.which("plink1.9") == "", "plink1.9 is not installed")
+  withr::local_seed(3)
+  geno <- mapped(chained_dosages(90, 300, missing = 0.05), rep(1:2, each = 150))
+  prefix <- file.path(withr::local_tempdir(), "panel")
+  quietly(write_genotypes(geno, paste0(prefix, ".bed")))
+  options <- "--r2 --ld-window 999 --ld-window-kb 8 --threads 1 --memory 256"
+  system2("plink1.9", c("--bfile", shQuote(prefix), "--out", shQuote(prefix), options), FALSE)
+  plink <- utils::read.table(paste0(prefix, ".ld"), header = TRUE)
+  pairs <- ld_pairs(geno, 8000)
+  expect_identical(paste(pairs$marker1, pairs$marker2), paste(plink$SNP_A, plink$SNP_B))
+  expect_within(pairs$r2, plink$R2, 1e-6)
+})
+
+test_that("genotypes on disk give the same results as in memory", {
+  withr::local_seed(4)
+  geno <- mapped(chained_dosages(50, 700, missing = 0.05), rep(1:2, each = 350))
+  path <- file.path(withr::local_tempdir(), "panel.bed")
+  quietly(write_genotypes(geno, path))
+  on_disk <- quietly(read_genotypes(path, on_disk = TRUE))
+  seeded <- function(geno) withr::with_seed(1, ancestry(geno, 2, starts = 1))
+  for (task in list(kinship_matrix, genotype_pca, effective_tests, ld_blocks, ld_decay, seeded)) {
+    expect_equal(task(on_disk), task(geno))
+  }
+})

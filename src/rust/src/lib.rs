@@ -1,6 +1,7 @@
 //! The R bindings: convert, call, convert back. The only code that knows R.
 
 mod ancestry;
+mod annotation;
 mod convert;
 mod failure;
 mod files;
@@ -19,6 +20,7 @@ use extendr_api::prelude::*;
 extendr_module! {
     mod pleioscan;
     use ancestry;
+    use annotation;
     use files;
     use geno;
     use kinship;

@@ -4,6 +4,7 @@ mod batch;
 mod bcf;
 mod cells;
 mod columns;
+mod gff;
 mod input;
 mod layout;
 mod letters;
@@ -23,6 +24,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 pub use columns::{Role, roles};
+pub use gff::{Feature, read_features};
 pub(crate) use input::BGZF_END;
 use input::Input;
 use lines::Lines;

@@ -1,0 +1,127 @@
+#' Read genes and what is known of them
+#'
+#' Reads the genes of a GFF3 file, and joins descriptions and Gene Ontology (GO) terms to them. Any
+#' of the files may be compressed with gzip, bzip2 or xz.
+#'
+#' Genes are the features of type `gene`, `pseudogene` or `*_gene`, and transcripts that have no
+#' parent. A row of `info` may name a gene or one of its transcripts, by ID or by name, in any
+#' letter case. Rows that name no gene are counted in a message.
+#'
+#' @param path A GFF3 file.
+#' @param info One or more files, each recognised by its content: Phytozome's `annotation_info`; a
+#'   GO annotation file (GAF), whose `NOT` lines are left out; or a table with a gene and its GO
+#'   terms on each line. Or such a table as a data frame.
+#' @param obo An ontology in OBO form, such as `go-basic.obo`, for the terms' names and parents.
+#' @param encoding The encoding of the `info` files.
+#' @inheritParams kinship_matrix
+#' @return A tibble of class `pleioscan_annotation` with a row for each gene: `gene` (its ID,
+#'   without a prefix such as `gene:` or Phytozome's version suffix), `chr`, `start`, `end`,
+#'   `strand`, `type`, `symbol`, `description` and `go`, its terms between commas. Phytozome's table
+#'   adds `arabidopsis`, the best hit there, and `pfam`.
+#'
+#'   `tidy(x, "go")` has a row for each gene and term: `gene`, `term`, `name` and `namespace`.
+#' @seealso [candidate_genes()] and [go_summary()].
+#' @examples
+#' gff <- tempfile(fileext = ".gff3")
+#' writeLines(paste0("Chr01\t.\tgene\t", 1:2, "000\t", 1:2, "900\t.\t+\t.\tID=gene", 1:2), gff)
+#' read_annotation(gff, data.frame(gene = "gene2", go = "GO:0016117"))
+#' @export
+read_annotation <- function(path, info = NULL, obo = NULL, encoding = "UTF-8", threads = NULL) {
+  check_string(path)
+  if (!is.null(info) && !is.data.frame(info)) check_strings(info)
+  if (!is.null(obo)) check_string(obo)
+  check_string(encoding)
+  call <- environment()
+  models <- read_gene_models(existing_file(path), threads)
+  sources <- if (is.data.frame(info)) list(info) else as.list(info)
+  facts <- lapply(sources, function(source) {
+    match_facts(read_facts(source, encoding, call), models, call)
+  })
+  facts <- c(facts, list(own_facts(models)))
+  genes <- tibble::tibble(gene = models$gene, !!!models$places[1:4], type = models$places$kind)
+  for (column in c("symbol", "description", "arabidopsis", "pfam")) {
+    genes[[column]] <- first_known(facts, column, nrow(genes))
+  }
+  links <- go_links(gathered(facts, "row", "go"), gathered(facts, "go"))
+  genes <- tibble::add_column(genes, go = joined_terms(links, nrow(genes)), .after = "description")
+  terms <- describe_terms(links$term, facts, if (!is.null(obo)) read_obo(obo, call))
+  tibble::new_tibble(genes, terms = terms, class = "pleioscan_annotation")
+}
+
+read_gene_models <- function(path, threads, call = caller_env()) {
+  models <- call_rust(rs_read_genes, path, label = "Reading", threads = threads, call = call)
+  id <- models$genes$id
+  name <- models$genes$name
+  if (length(id) == 0) {
+    abort_pleioscan("{.file {path}} has no feature of type gene or mRNA.", "file", call = call)
+  }
+  # Phytozome's ID is the name and a version, as in Manes.01G124200.v8.1.
+  versioned <- startsWith(id, name) & grepl("^[.].*[A-Za-z]", substring(id, nchar(name) + 1))
+  by_name <- which(is.na(id) | versioned)
+  models$gene <- replace(without_prefix(id), by_name, name[by_name])
+  models$transcripts$row <- match(models$transcripts$parent, id)
+  models
+}
+
+# Ensembl and NCBI put the feature's type before its ID.
+without_prefix <- function(id) {
+  sub("^(gene|transcript|mRNA|rna)[:-]", "", id, perl = TRUE)
+}
+
+# What the GFF3 file itself says, of each gene and then of each transcript.
+own_facts <- function(models) {
+  genes <- models$genes
+  transcripts <- models$transcripts
+  symbol <- replace(genes$name, which(genes$name == models$gene), NA)
+  list(
+    row = c(seq_along(genes$id), transcripts$row),
+    symbol = c(symbol, rep(NA, length(transcripts$id))),
+    description = c(genes$description, transcripts$description),
+    go = c(genes$ontology, transcripts$ontology)
+  )
+}
+
+# One column of all the `facts` that have the column `having`.
+gathered <- function(facts, column, having = column) {
+  unlist(lapply(facts, function(source) if (having %in% names(source)) source[[column]]))
+}
+
+# For each gene, the first value that any of the `facts` gives; NULL if none has the column.
+first_known <- function(facts, column, genes) {
+  values <- gathered(facts, column)
+  known <- which(!is.na(values) & nzchar(values))
+  values[known][match(seq_len(genes), gathered(facts, "row", column)[known])]
+}
+
+# The distinct pairs of a `row` and a `term`, from texts that hold any number of terms.
+go_links <- function(rows, texts) {
+  given <- which(!is.na(rows) & !is.na(texts))
+  # What follows each "GO:", which some releases of Phytozome write twice.
+  pieces <- strsplit(paste0("x", toupper(texts[given]), recycle0 = TRUE), "GO:", fixed = TRUE)
+  row <- rep(rows[given], lengths(pieces))
+  pieces <- as.character(unlist(pieces))
+  kept <- grep("^[0-9]{7}(?![0-9])", pieces, perl = TRUE)
+  digits <- substr(pieces[kept], 1, 7)
+  distinct <- !duplicated(1e7 * row[kept] + as.numeric(digits))
+  list(row = row[kept][distinct], term = paste0("GO:", digits[distinct], recycle0 = TRUE))
+}
+
+joined_terms <- function(links, genes) {
+  by_gene <- split(links$term, links$row)
+  joined <- vapply(by_gene, paste, "", collapse = ",")
+  replace(rep(NA_character_, genes), as.integer(names(by_gene)), joined)
+}
+
+#' @rdname read_annotation
+#' @param x The result of `read_annotation()`.
+#' @param table Which table to give.
+#' @param ... Unused.
+#' @export
+tidy.pleioscan_annotation <- function(x, table = c("genes", "go"), ...) {
+  check_no_dots(...)
+  if (match_choice(table, c("genes", "go")) == "genes") {
+    return(tibble::new_tibble(as.list(x)[names(x)]))
+  }
+  links <- go_links(seq_len(nrow(x)), x$go)
+  tibble::tibble(gene = x$gene[links$row], term_labels(links$term, attr(x, "terms")))
+}

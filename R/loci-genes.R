@@ -1,0 +1,150 @@
+#' Genes near peaks
+#'
+#' Lists the genes that overlap a window around each peak, or the peak's interval of linkage
+#' disequilibrium (LD). Chromosomes are matched without regard to letter case, leading zeros or a
+#' prefix, so `1`, `Chr01` and `Chromosome01` are one. The markers and the genes must be on the same
+#' release of the genome.
+#'
+#' For a gene on the `prior` list, `r2` is the highest LD between the peak and a marker inside the
+#' gene. If no marker that varies lies inside, it is the LD with the nearest one.
+#'
+#' @param peaks A table with `marker`, `chr` and `pos`, such as that of `clump_peaks()`.
+#' @param annotation Genes from [read_annotation()], or a table with `gene`, `chr`, `start` and
+#'   `end`.
+#' @param window How far to look on each side of a peak, in base pairs.
+#' @param within `"interval"` takes the peak's `start` and `end` instead of the window.
+#' @param prior Genes that were suspected beforehand, by name or symbol.
+#' @param prior_window How far to look for those, if further than for the others. `Inf` lists all
+#'   that are on a peak's chromosome.
+#' @param genotypes The genotypes, for the LD. By default, those of the scan behind `peaks`, on the
+#'   samples that it used.
+#' @return A tibble with a row for each peak and gene, nearest first: the peak's `marker`, `chr` and
+#'   `pos`; `gene`; the `distance` to its nearer end, which is 0 from inside; whether it is `prior`;
+#'   and the annotation's other columns. Given `prior`, also `r2` and the `ld_marker` that has it.
+#' @seealso [go_summary()].
+#' @examples
+#' annotation <- data.frame(
+#'   gene = c("PSY2", "next_door", "far"), chr = "Chromosome01",
+#'   start = c(24153000, 24200000, 26e6), end = c(24157000, 24204000, 26.1e6)
+#' )
+#' peaks <- data.frame(marker = "S1_24155522", chr = 1, pos = 24155522)
+#' candidate_genes(peaks, annotation)
+#' @export
+candidate_genes <- function(peaks, annotation, window = 1e5, within = c("window", "interval"),
+                            prior = NULL, prior_window = 0, genotypes = NULL) {
+  within <- match_choice(within, c("window", "interval"))
+  check_places(peaks, c("marker", "chr"), c("pos", if (within == "interval") c("start", "end")))
+  check_annotation(annotation)
+  check_number(window, 0)
+  check_number(prior_window, 0)
+  if (!is.null(genotypes)) check_genotypes(genotypes)
+  suspected <- prior_genes(prior, annotation)
+  from <- if (within == "window") peaks$pos - window else peaks$start
+  to <- if (within == "window") peaks$pos + window else peaks$end
+  on_chromosome <- genes_by_chromosome(peaks, annotation)
+  rows <- lapply(seq_len(nrow(peaks)), function(peak) {
+    rows <- on_chromosome[[peak]]
+    overlap <- function(from, to) annotation$end[rows] >= from & annotation$start[rows] <= to
+    pos <- peaks$pos[peak]
+    wider <- suspected[rows] & overlap(pos - prior_window, pos + prior_window)
+    rows[which(overlap(from[peak], to[peak]) | wider)]
+  })
+  found <- gene_table(peaks, annotation, rows, suspected)
+  if (nrow(found) == 0) {
+    inform_pleioscan(
+      if (nrow(peaks) == 0) "There are no peaks, so no genes." else "No gene lies near a peak.",
+      "no_genes"
+    )
+  }
+  if (is.null(prior)) {
+    return(found)
+  }
+  samples <- if (is.null(genotypes)) attr(peaks, "samples")
+  ld <- prior_ld(found, genotypes %||% attr(peaks, "genotypes"), samples)
+  tibble::add_column(found, ld, .after = "prior")
+}
+
+check_annotation <- function(x, arg = caller_arg(x), call = caller_env()) {
+  check_places(x, c("gene", "chr"), c("start", "end"), arg, call)
+}
+
+check_places <- function(x, labels, numbers, arg = caller_arg(x), call = caller_env()) {
+  check_data_frame(x, arg, call)
+  absent <- setdiff(c(labels, numbers), names(x))
+  if (length(absent) > 0) {
+    abort_pleioscan("{.arg {arg}} lacks {cli::qty(absent)}the column{?s} {.field {absent}}.",
+      "argument",
+      call = call
+    )
+  }
+  for (column in numbers) {
+    if (!is.numeric(x[[column]]) && !all(is.na(x[[column]]))) {
+      abort_argument(x[[column]], "numeric", paste0(arg, "$", column), call)
+    }
+  }
+}
+
+as_gene_names <- function(x, arg, call = caller_env()) {
+  if (!is.character(x) && !is.factor(x)) abort_argument(x, "the names of genes", arg, call)
+  as.character(x[!is.na(x)])
+}
+
+gene_table <- function(peaks, annotation, rows, suspected) {
+  peak <- rep(seq_along(rows), lengths(rows))
+  rows <- as.integer(unlist(rows))
+  genes <- tibble::new_tibble(as.list(annotation)[names(annotation)])[rows, ]
+  pos <- peaks$pos[peak]
+  found <- tibble::tibble(
+    marker = as.character(peaks$marker)[peak], chr = peaks$chr[peak], pos = pos,
+    gene = as.character(genes$gene), distance = pmax(0, genes$start - pos, pos - genes$end),
+    prior = suspected[rows]
+  )
+  found <- tibble::tibble(found, genes[setdiff(names(genes), c(names(found), "r2", "ld_marker"))])
+  found[order(peak, found$distance), ]
+}
+
+# For each peak, the rows of the annotation that are on its chromosome.
+genes_by_chromosome <- function(peaks, annotation, call = caller_env()) {
+  chr <- ifelse(is.na(peaks$pos), NA, as_ids(peaks$chr))
+  groups <- split(seq_len(nrow(annotation)), as_ids(annotation$chr))
+  matched <- match_chromosomes(as.character(chr), names(groups), call)
+  if (any(!is.na(chr)) && all(is.na(matched))) {
+    abort_pleioscan(
+      c(
+        "No chromosome of {.arg peaks} is in {.arg annotation}.",
+        i = "The first has {examples(chromosome_order(chr))}; the second has
+             {examples(chromosome_order(as_ids(annotation$chr)))}.",
+        i = "Rename the {.field chr} column of one to match the other."
+      ),
+      "no_common_chromosomes",
+      call = call
+    )
+  }
+  if (anyNA(matched)) {
+    inform_pleioscan(
+      "{count_of(sum(is.na(matched)), 'peak')} with no place on an annotated chromosome will have no
+       genes: {examples(peaks$marker[is.na(matched)])}.",
+      "unplaced"
+    )
+  }
+  groups[matched]
+}
+
+# The position of each of `chr` among the distinct names `known`: as it is, or else by its number.
+match_chromosomes <- function(chr, known, call = caller_env()) {
+  key <- function(x) {
+    sub("^(chromosome|chrom|chr|ch)?[-_. ]*0*(?=.)", "", tolower(trimws(x)), perl = TRUE)
+  }
+  exact <- match(chr, known)
+  keys <- key(known)
+  ambiguous <- intersect(key(chr[is.na(exact)]), keys[duplicated(keys)])
+  if (length(ambiguous) > 0) {
+    abort_pleioscan(
+      "Chromosome {examples(ambiguous[1])} could be any of
+       {examples(known[keys == ambiguous[1]])}.",
+      "duplicate",
+      call = call
+    )
+  }
+  ifelse(is.na(exact), match(key(chr), keys), exact)
+}

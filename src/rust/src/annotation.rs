@@ -1,0 +1,46 @@
+//! Gene models.
+
+use std::path::Path;
+
+use extendr_api::prelude::*;
+use genotypes::read::{Feature, read_features};
+
+use crate::failure::reply;
+use crate::job::Job;
+
+fn texts(features: &[&Feature], field: fn(&Feature) -> &str) -> Strings {
+    let text = |feature| Some(field(feature)).filter(|text| !text.is_empty());
+    Strings::from_values(features.iter().map(|feature| text(feature).unwrap_or(<&str>::na())))
+}
+
+// A transcript without a parent counts as a gene.
+#[extendr]
+fn rs_read_genes(path: &str, job: Job) -> List {
+    reply(|| {
+        let features = job.run(|monitor| read_features(Path::new(path), monitor))?;
+        let (genes, transcripts): (Vec<_>, Vec<_>) =
+            features.iter().partition(|feature| feature.parent.is_empty());
+        let labels = |features: &[&Feature]| {
+            list!(
+                id = texts(features, |feature| &feature.id),
+                name = texts(features, |feature| &feature.name),
+                parent = texts(features, |feature| &feature.parent),
+                description = texts(features, |feature| &feature.description),
+                ontology = texts(features, |feature| &feature.ontology)
+            )
+        };
+        let places = list!(
+            chr = texts(&genes, |gene| &gene.chromosome),
+            start = genes.iter().map(|gene| gene.start).collect::<Doubles>(),
+            end = genes.iter().map(|gene| gene.end).collect::<Doubles>(),
+            strand = texts(&genes, |gene| &gene.strand),
+            kind = texts(&genes, |gene| &gene.kind)
+        );
+        Ok(list!(genes = labels(&genes), places = places, transcripts = labels(&transcripts)))
+    })
+}
+
+extendr_module! {
+    mod annotation;
+    fn rs_read_genes;
+}
