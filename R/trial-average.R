@@ -46,7 +46,7 @@ average_records <- function(data, by, traits = NULL, zero = character()) {
 
   plot <- level_codes(data[by])
   others <- setdiff(names(data), c(by, traits, "", "records"))
-  constant <- vapply(data[others], function(x) is_nested(plot, level_codes(list(x))), TRUE)
+  constant <- vapply(data[others], function(x) lies_within(plot, level_codes(list(x))), TRUE)
   plots <- data[!duplicated(plot), c(by, others[constant])]
   plots$records <- tabulate(plot)
   for (trait in traits) {

@@ -54,7 +54,7 @@ terms_by_environment <- function(by_environment, random, plots, call) {
   if (isFALSE(by_environment)) {
     return(character())
   }
-  nested <- Filter(function(term) is_nested(term$level, as.integer(plots$environment)), random)
+  nested <- Filter(function(term) lies_within(term$level, as.integer(plots$environment)), random)
   possible <- setdiff(c("residual", names(nested)), c("genotype", "environment"))
   if (isTRUE(by_environment)) {
     return(setdiff(possible, "genotype:environment"))

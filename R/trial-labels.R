@@ -39,7 +39,7 @@ level_codes <- function(labels) {
 }
 
 # Whether each level of `inner` lies within one level of `outer`.
-is_nested <- function(inner, outer) {
+lies_within <- function(inner, outer) {
   known <- !is.na(inner)
   all(outer[known] == outer[match(inner[known], inner)])
 }
@@ -71,7 +71,7 @@ label_plots <- function(data, rows, columns) {
     data[columns$environment]
   })
   trial <- if (is.null(columns$trial)) environment else label_factor(data[columns$trial])
-  if (!is_nested(as.integer(trial), as.integer(environment))) {
+  if (!lies_within(as.integer(trial), as.integer(environment))) {
     trial <- label_factor(list(environment, trial))
   }
   ids <- c("observationUnitDbId", "observationUnitName", "plot_name", "plotNumber", "plot")

@@ -16,7 +16,7 @@ print_trial_model <- function(trials) {
       count_of(nrow(plots), "plot"), ", ", count_of(nlevels(plots$genotype), "genotype"), ", ",
       count_of(nlevels(plots$environment), "environment")
     ),
-    describe_model(describe_design(trials$design)), "",
+    model_lines(describe_design(trials$design)), "",
     sep = "\n"
   )
 }
@@ -45,7 +45,7 @@ summary.pleioscan_trials <- function(object, ...) {
 
 #' @export
 print.pleioscan_trials_summary <- function(x, ...) {
-  cat(describe_model(x$model), sep = "\n")
+  cat(model_lines(x$model), sep = "\n")
   titles <- c(
     traits = "Traits (mean, cv and sem in their own units)", variances = "Variances",
     spatial = "Spatial correlations", heritability = "Broad-sense heritability", tests = "Tests"
@@ -57,6 +57,6 @@ print.pleioscan_trials_summary <- function(x, ...) {
   invisible(x)
 }
 
-describe_model <- function(model) {
+model_lines <- function(model) {
   strwrap(paste(c("Fixed:", "Random:", "Residual:"), model), exdent = 2)
 }

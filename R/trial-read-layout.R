@@ -12,6 +12,7 @@ cells_to_table <- function(cells, path, call) {
   # Files that were pasted together repeat their header.
   suspects <- rows[text[rows, 1] == text[layout$header, 1]]
   rows <- setdiff(rows, suspects[colSums(t(text[suspects, , drop = FALSE]) != layout$names) == 0])
+  rows <- without_totals(rows, text)
   if (length(rows) == 0) {
     abort_pleioscan("{.file {path}} has no rows under its header.", "file", call = call)
   }
@@ -25,6 +26,16 @@ cells_to_table <- function(cells, path, call) {
     list(columns = columns, rows = rep(list(rows), length(columns))), layout[c("text", "na")]
   )
   shorten_names(widen_records(table))
+}
+
+# A spreadsheet's last rows may sum up the others, and would pass for genotypes.
+without_totals <- function(rows, text) {
+  is_total <- tolower(text[rows, 1]) %in% c("total", "grand total", "sum", "mean", "average")
+  totals <- rows[rev(cumprod(rev(is_total))) == 1]
+  if (length(totals) > 0) {
+    inform_pleioscan("Skipped the summary under the table: {examples(text[totals, 1])}.", "totals")
+  }
+  setdiff(rows, totals)
 }
 
 trim_cells <- function(text) {

@@ -1,8 +1,8 @@
 #' Read a table of phenotypes
 #'
 #' Reads CSV, TSV and other delimited text, plain or gzipped, and Excel workbooks. The separator,
-#' the decimal mark and the header row are found; titles, empty rows and empty unnamed columns are
-#' skipped. A row with too few or too many fields is an error.
+#' the decimal mark and the header row are found; titles, totals, empty rows and empty unnamed
+#' columns are skipped. A row with too few or too many fields is an error.
 #'
 #' * **Breedbase** downloads and upload sheets: `dry matter content|CO_334:0000092` becomes
 #'   `dry_matter_content`, and the time stamps after values are removed.

@@ -50,8 +50,8 @@ is_shared_by_trials <- function(term, plots) {
   trial <- as.integer(plots$trial)
   genotype <- as.integer(plots$genotype)
   level <- replace(term$level, is.na(term$level), 0L)
-  !is.null(term$written) && !is_nested(term$level, trial) && !is_nested(trial, level) &&
-    !is_nested(genotype, level) && !is_nested(term$level, genotype)
+  !is.null(term$written) && !lies_within(term$level, trial) && !lies_within(trial, level) &&
+    !lies_within(genotype, level) && !lies_within(term$level, genotype)
 }
 
 report_fits <- function(fits, design, call) {

@@ -172,11 +172,11 @@ nesting <- function(labels, replicate, plots, columns) {
     return(NULL)
   }
   within <- NULL
-  if (!is_nested(level_codes(labels), as.integer(plots$trial))) {
+  if (!lies_within(level_codes(labels), as.integer(plots$trial))) {
     within <- stats::setNames(list(plots$trial), columns$trial %||% "environment")
   }
   lone_block <- length(labels) == 1 && is_block(names(labels)) && !is.null(replicate)
-  if (lone_block && !is_nested(level_codes(c(within, labels)), level_codes(replicate))) {
+  if (lone_block && !lies_within(level_codes(c(within, labels)), level_codes(replicate))) {
     within <- c(within, replicate)
   }
   within

@@ -3,10 +3,10 @@
 # `problem` instead.
 
 plan_traits <- function(data, rows, traits, transform, outliers, call) {
-  transform <- by_trait(transform, traits, call, function(x, arg) {
+  transform <- option_by_trait(transform, traits, call, function(x, arg) {
     match_choice(x, c("auto", "box_cox", "none"), arg, call)
   })
-  outliers <- by_trait(outliers, traits, call, function(x, arg) outlier_level(x, arg, call))
+  outliers <- option_by_trait(outliers, traits, call, function(x, arg) outlier_level(x, arg, call))
   plans <- Map(plan_trait, data[traits], transform, outliers, MoreArgs = list(rows = rows))
   spared <- function(step) traits[vapply(plans, function(plan) step %in% plan$spared, TRUE)]
   both <- intersect(spared("transform"), spared("outliers"))
@@ -29,7 +29,7 @@ plan_traits <- function(data, rows, traits, transform, outliers, call) {
 }
 
 # An option for all traits, or named by trait with "auto" for the rest, as a list by trait.
-by_trait <- function(option, traits, call, check, arg = caller_arg(option)) {
+option_by_trait <- function(option, traits, call, check, arg = caller_arg(option)) {
   if (is.null(names(option))) {
     return(rep(list(check(option, arg)), length(traits)))
   }

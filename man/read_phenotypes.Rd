@@ -31,8 +31,8 @@ A tibble. Its attribute \code{full_names} has the original name of each shortene
 }
 \description{
 Reads CSV, TSV and other delimited text, plain or gzipped, and Excel workbooks. The separator,
-the decimal mark and the header row are found; titles, empty rows and empty unnamed columns are
-skipped. A row with too few or too many fields is an error.
+the decimal mark and the header row are found; titles, totals, empty rows and empty unnamed
+columns are skipped. A row with too few or too many fields is an error.
 }
 \details{
 \itemize{

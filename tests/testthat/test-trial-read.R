@@ -12,6 +12,8 @@ test_that("a file reads the same however it was saved", {
     paste0("\"", gsub(",", "\",\"", lines), "\""), c(paste0("\ufeff", lines[1]), lines[-1])
   )
   for (variant in saved) expect_identical(read_lines_as_phenotypes(variant), clean)
+  expect_message(totalled <- read_lines_as_phenotypes(c(lines, "Total,5,59.75")), "summary")
+  expect_identical(totalled, clean)
   for (end in c("\r\n", "\r")) expect_identical(read_lines_as_phenotypes(lines, end = end), clean)
 })
 

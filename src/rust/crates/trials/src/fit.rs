@@ -10,7 +10,7 @@ use crate::Result;
 use crate::design::{Design, Trait};
 use crate::equations::{Equations, dot};
 use crate::model::{Model, Role, Unknowns};
-use crate::optimise::{Optimum, Status, maximise};
+use crate::optimise::{Optimum, PROGRESS_STEPS, Status, maximise};
 
 /// Estimates and the variances of their errors. NaN stands for none.
 #[derive(Debug, Clone)]
@@ -58,7 +58,7 @@ pub fn fit_traits(
     traits: &[Trait],
     monitor: &Monitor,
 ) -> Result<Vec<Result<Fit>>, Cancelled> {
-    monitor.start(traits.len());
+    monitor.start(traits.len() * PROGRESS_STEPS);
     // A queue, so that a thread never holds the equations of two traits at once.
     let next = AtomicUsize::new(0);
     let by_thread = rayon::broadcast(|_| {
@@ -66,8 +66,10 @@ pub fn fit_traits(
         loop {
             let index = next.fetch_add(1, Relaxed);
             let Some(&wanted) = traits.get(index) else { return Ok(fits) };
-            fits.push((index, fit_trait(design, wanted, monitor)));
-            monitor.advance(1)?;
+            let fit = fit_trait(design, wanted, monitor);
+            let shown = fit.as_ref().map_or(0, |fit| fit.iterations.min(PROGRESS_STEPS - 1));
+            monitor.advance(PROGRESS_STEPS - shown)?;
+            fits.push((index, fit));
         }
     });
     let by_thread = by_thread.into_iter().collect::<Result<Vec<_>, Cancelled>>()?;

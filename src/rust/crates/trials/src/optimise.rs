@@ -8,6 +8,8 @@ use crate::equations::{Equations, Point, Slope, dot};
 use crate::model::{Model, Role};
 use crate::{Error, Result};
 
+/// A trait's share of the progress bar. Its first iterations take a step each.
+pub const PROGRESS_STEPS: usize = 8;
 const MOST_ITERATIONS: usize = 300;
 /// The predicted gain in log-likelihood, for each record, at which the search ends.
 const TOLERANCE: f64 = 1e-11;
@@ -95,6 +97,7 @@ pub fn maximise(equations: &mut Equations, start: Start) -> Result<Optimum> {
 
     let (records, mut iterations) = (model.response.len() as f64, 1);
     let (step, gain) = loop {
+        equations.monitor.advance(usize::from(iterations < PROGRESS_STEPS))?;
         let score = slope.observed.iter().zip(&slope.expected).map(|(o, e)| 0.5 * (o - e));
         let score: Vec<f64> = score.collect();
         let reach = |k: usize| if held[k] { (0.0, 0.0) } else { bounds.reach(k, point.theta[k]) };

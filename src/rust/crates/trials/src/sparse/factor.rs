@@ -7,7 +7,7 @@ use faer::reborrow::*;
 use faer::{MatMut, MatRef, Par};
 use monitor::Monitor;
 
-use super::layout::Panel;
+use super::layout::{Panel, is_contiguous};
 use super::{Symmetric, subtract_product, zeros_in};
 use crate::{Error, Result};
 
@@ -46,8 +46,19 @@ impl Symmetric {
                 let block = MatRef::from_column_major_slice(own, panel.height(), panel.width);
                 let lower = block.get(panel.width.., ..);
                 self.layout.for_each_target(below, &mut places, |target, run, places| {
-                    let update = zeros_in(&mut buffer, places.len(), run.len());
                     let (left, right) = (lower.get(run.start.., ..), lower.get(run.clone(), ..));
+                    if is_contiguous(places) {
+                        let columns = &mut later[target.column_offset(below[run.start]) - done..];
+                        let columns = &mut columns[..target.height() * run.len()];
+                        let block = MatMut::from_column_major_slice_mut(
+                            columns,
+                            target.height(),
+                            run.len(),
+                        );
+                        let block = block.subrows_mut(places[0], places.len());
+                        return subtract_product(block, left, right.transpose());
+                    }
+                    let update = zeros_in(&mut buffer, places.len(), run.len());
                     subtract_product(update, left, right.transpose());
                     for (&column, update) in below[run].iter().zip(buffer.chunks(places.len())) {
                         let column = &mut later[target.column_offset(column) - done..];

@@ -8,7 +8,7 @@ use faer::reborrow::*;
 use faer::{Mat, MatMut, MatRef, Par};
 use monitor::Monitor;
 
-use super::layout::{Layout, Panel};
+use super::layout::{Layout, Panel, is_contiguous};
 use super::{Symmetric, subtract_product, zeros_in};
 use crate::Result;
 
@@ -83,12 +83,18 @@ fn invert_panel(
 
     lower.fill(0.0);
     layout.for_each_target(below, places, |target, run, places| {
-        known.clear();
-        for &column in &below[run.clone()] {
-            let column = &later[target.column_offset(column) - done..];
-            known.extend(places.iter().map(|&place| column[place]));
-        }
-        let known = MatRef::from_column_major_slice(known, places.len(), run.len());
+        let from = |column: u32| &later[target.column_offset(column) - done..];
+        let known = if is_contiguous(places) {
+            let columns = &from(below[run.start])[..target.height() * run.len()];
+            MatRef::from_column_major_slice(columns, target.height(), run.len())
+                .subrows(places[0], places.len())
+        } else {
+            known.clear();
+            for column in below[run.clone()].iter().map(|&column| from(column)) {
+                known.extend(places.iter().map(|&place| column[place]));
+            }
+            MatRef::from_column_major_slice(known, places.len(), run.len())
+        };
         let (within, past) = (ratios.get(run.clone(), ..), ratios.get(run.end.., ..));
         subtract_product(lower.rb_mut().get_mut(run.start.., ..), known, within);
         let mirrored = known.get(run.len().., ..).transpose();

@@ -9,6 +9,7 @@ use faer::sparse::linalg::cholesky::{
 };
 use faer::sparse::linalg::{SupernodalThreshold, SymbolicSupernodalParams, amd};
 
+use super::dense_core::{Supernode, dense_core};
 use crate::{Error, Result};
 
 /// Narrower supernodes are split into lone columns, and wider ones into panels.
@@ -71,30 +72,45 @@ impl Layout {
         let symbolic =
             factorize_symbolic_cholesky(pattern.as_ref(), Side::Upper, ordering, settings)
                 .map_err(|_| Error::TooLarge)?;
-        let position = match symbolic.perm() {
-            Some(permutation) => permutation.arrays().1.to_vec(),
-            None => (0..size as u32).collect(),
-        };
-        let mut layout = Self { position, panels: vec![], len: 0, owner: vec![], rows: vec![] };
-        match symbolic.raw() {
-            SymbolicCholeskyRaw::Supernodal(nodes) => {
-                for (node, &end) in nodes.supernode_end().iter().enumerate() {
-                    let node = nodes.supernode(node);
-                    layout.push_supernode(node.start()..end as usize, node.pattern());
-                }
-            }
+        let nodes: Vec<Supernode> = match symbolic.raw() {
+            SymbolicCholeskyRaw::Supernodal(nodes) => (0..nodes.n_supernodes())
+                .map(|index| (nodes.supernode(index), nodes.supernode_end()[index] as usize))
+                .map(|(node, end)| Supernode { columns: node.start()..end, below: node.pattern() })
+                .collect(),
             // faer answers so only where there is no arithmetic to do: for a diagonal matrix.
-            SymbolicCholeskyRaw::Simplicial(_) => {
-                (0..size).for_each(|column| layout.push_supernode(column..column + 1, &[]));
-            }
+            SymbolicCholeskyRaw::Simplicial(_) => (0..size)
+                .map(|column| Supernode { columns: column..column + 1, below: &[] })
+                .collect(),
+        };
+        let mut layout = Self::from_supernodes(size, &nodes);
+        if let Some(permutation) = symbolic.perm() {
+            let moved = permutation.arrays().1.iter().map(|&to| layout.position[to as usize]);
+            layout.position = moved.collect();
         }
         if layout.len > MOST_VALUES { Err(Error::TooLarge) } else { Ok(layout) }
     }
 
-    fn push_supernode(&mut self, columns: Range<usize>, below: &[u32]) {
-        let start = self.rows.len();
+    /// Moves the dense core to the end. Each column still comes before all that it updates.
+    fn from_supernodes(size: usize, nodes: &[Supernode]) -> Self {
+        let in_core = dense_core(nodes, PANEL_WIDTHS.start);
+        let part = |core: bool| {
+            nodes.iter().zip(&in_core).filter(move |(_, is)| **is == core).map(|(node, _)| node)
+        };
+        let mut position = vec![0; size];
+        for (to, from) in part(false).chain(part(true)).flat_map(|n| n.columns.clone()).enumerate()
+        {
+            position[from] = to as u32;
+        }
+        let mut layout = Self { position, panels: vec![], len: 0, owner: vec![], rows: vec![] };
+        part(false).for_each(|node| layout.push_supernode(node.columns.len(), node.below));
+        layout.push_supernode(size - layout.owner.len(), &[]);
+        layout
+    }
+
+    fn push_supernode(&mut self, width: usize, below: &[u32]) {
+        let (start, columns) = (self.rows.len(), self.owner.len()..self.owner.len() + width);
         self.rows.extend(columns.clone().map(|column| column as u32));
-        self.rows.extend(below);
+        self.rows.extend(below.iter().map(|&row| self.position[row as usize]));
         let step = if columns.len() < PANEL_WIDTHS.start { 1 } else { PANEL_WIDTHS.end };
         for first in columns.clone().step_by(step) {
             let width = step.min(columns.end - first);
@@ -141,6 +157,11 @@ impl Layout {
             start += run;
         }
     }
+}
+
+/// Whether ascending places have no gaps, so that a product can work on them where they are.
+pub fn is_contiguous(places: &[usize]) -> bool {
+    places[places.len() - 1] - places[0] + 1 == places.len()
 }
 
 /// The place of `row` in sorted rows that hold it. Most have no gaps, and need no search.

@@ -4,6 +4,7 @@
 //! many short columns and a dense core, so lone columns take scalar loops and the rest go in
 //! panels.
 
+mod dense_core;
 mod factor;
 mod invert;
 mod layout;
@@ -43,7 +44,7 @@ impl Symmetric {
 /// depend on the number of threads.
 fn subtract_product(out: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
     let (rows, columns) = out.shape();
-    if rows * columns * left.ncols() < 1 << 26 {
+    if rows * columns * left.ncols() < 1 << 24 {
         matmul(out, Accum::Add, left, right, -1.0, Par::Seq);
     } else if rows < columns {
         subtract_product(out.transpose_mut(), right.transpose(), left.transpose());
