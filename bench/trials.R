@@ -1,0 +1,108 @@
+# The trial model against lme4, on two threads each.
+#
+# Both fit the same model and give the BLUPs, their error variances and the leverages. lme4's error
+# variances are conditional on the fixed effects, which is less work. For the 25 cassava traits both
+# also transform, screen for outliers and refit; lme4 runs two traits at a time. The large trials
+# are 100,000 plots of 20,000 genotypes in 50 environments: a breeding programme whose cohorts
+# advance over the years, and genotypes spread at random over 2,000 blocks, which leaves the
+# equations dense. There lme4 is timed for the fit alone, and is stopped after a limit, so its ratio
+# is a lower bound.
+
+environments <- c("locationName", "studyYear")
+lme4_model <- y ~ environment + (1 | germplasmName) + (1 | germplasmName:environment) +
+  (1 | studyName:blockNumber)
+
+our_fit <- function(plots, traits, ...) {
+  fit <- fit_trials(plots, traits, "germplasmName", environments,
+    random = ~ studyName:blockNumber, ...
+  )
+  genotype_values(fit)
+}
+
+lme4_fit <- function(plots, y) {
+  plots$y <- y
+  plots$environment <- paste(plots$locationName, plots$studyYear)
+  suppressWarnings(suppressMessages(lme4::lmer(lme4_model, plots)))
+}
+
+lme4_trait <- function(plots, y, screen) {
+  if (screen) y <- c(suppressMessages(box_cox_transform(y)))
+  model <- lme4_fit(plots, y)
+  leverages <- stats::hatvalues(model)
+  if (screen) {
+    df <- length(leverages) - length(lme4::fixef(model))
+    scaled <- stats::residuals(model) / stats::sigma(model) / sqrt(1 - leverages)
+    deleted <- scaled * sqrt((df - 1) / (df - scaled^2))
+    outliers <- which(abs(deleted) > -stats::qt(0.025 / length(scaled), df - 1))
+    if (length(outliers) > 0) model <- lme4_fit(plots, replace(y, which(!is.na(y))[outliers], NA))
+  }
+  lme4::ranef(model, condVar = TRUE)
+}
+
+# `entries` has a column of 2,000 genotypes for each environment.
+large_trials <- function(entries, block_size) {
+  environment <- c(col(entries))
+  block <- c(row(entries) - 1) %/% block_size
+  effect <- function(level) stats::rnorm(max(level))[level]
+  data.frame(
+    germplasmName = paste0("G", entries), locationName = environment %% 5,
+    studyYear = (environment - 1) %/% 5, studyName = environment, blockNumber = block,
+    y = effect(entries) + effect(environment) + 0.5 * effect(entries + 20000 * (environment - 1)) +
+      0.7 * effect(environment + 50 * block) + stats::rnorm(length(entries))
+  )
+}
+
+# Each year 2,000 new genotypes are split over the locations, and 400 of last year's return twice.
+programme_entries <- function() {
+  vapply(0:49, function(environment) {
+    year <- environment %/% 5
+    new <- 2000 * year + (400 * environment + 0:1199) %% 2000 + 1
+    sample(c(new, rep(2000 * max(year - 1, 0) + 1:400, 2)))
+  }, numeric(2000))
+}
+
+# lme4's time, or the limit if it has not finished by then.
+lme4_seconds_within <- function(plots, limit) {
+  job <- parallel::mcparallel(seconds(lme4_fit(plots, plots$y), 1))
+  finished <- parallel::mccollect(job, wait = FALSE, timeout = limit)
+  if (is.null(finished)) {
+    tools::pskill(job$pid, tools::SIGKILL)
+    suppressWarnings(parallel::mccollect(job))
+  }
+  c(finished[[1]], limit)[[1]]
+}
+
+large_row <- function(name, plots, limit) {
+  run <- function() our_fit(plots, "y", transform = "none", outliers = NULL)
+  megabytes <- peak_megabytes(ours <- seconds(run(), 1))
+  theirs <- lme4_seconds_within(plots, limit)
+  peer <- if (theirs < limit) "lme4" else "lme4, stopped unfinished"
+  list(
+    speed = ratio_row(name, peer, theirs, ours),
+    memory = data.frame(workload = name, megabytes, target = 2000)
+  )
+}
+
+invisible(loadNamespace("lme4"))
+plots <- read_phenotypes(shared_file("cassava", "plots.csv.gz"))
+traits <- names(plots)[13:37]
+screened <- !is.na(glance(suppressMessages(fit_trials(plots, traits, "germplasmName")))$lambda)
+one_trait <- ratio_row(
+  "Trial model of cassava DM", "lme4", seconds(lme4_trait(plots, plots$DM, FALSE), 3),
+  seconds(our_fit(plots, "DM", transform = "none", outliers = NULL)), 10
+)
+all_traits <- ratio_row(
+  "25 cassava traits, with outlier refits", "lme4",
+  seconds(parallel::mcmapply(lme4_trait, list(plots), plots[traits], screened, mc.cores = 2), 1),
+  seconds(our_fit(plots, traits), 3), 10
+)
+set.seed(1)
+large <- list(
+  large_row("100,000 plots of a programme", large_trials(programme_entries(), 20), 15),
+  large_row(
+    "100,000 plots spread at random",
+    large_trials(replicate(50, rep(sample(20000, 1000), 2)[sample(2000)]), 50), 15
+  )
+)
+publish("trials", rbind(one_trait, all_traits, do.call(rbind, lapply(large, `[[`, "speed"))))
+publish("trials-memory", do.call(rbind, lapply(large, `[[`, "memory")))
