@@ -2,7 +2,7 @@
 #'
 #' `"knn"` is imputation by LD k-nearest neighbours, for DArT and GBS data with up to about 30%
 #' missing. For each marker it takes the `markers` others in strongest LD with it. Two samples'
-#' distance is the sum over those of r-squared times the difference of their dosages. A missing call
+#' distance is the sum over those of \eqn{r^4} times the difference of their dosages. A missing call
 #' becomes the mean of the `k` nearest samples that have it, the nearer weighing more.
 #'
 #' No map is needed for up to 8,192 markers, all of which are searched. In a larger panel the
@@ -28,7 +28,7 @@
 #' dosages[30, 1] <- NA
 #' as.matrix(impute_genotypes(as_genotypes(dosages)))[30, ]
 #' @export
-impute_genotypes <- function(geno, method = c("knn", "mean"), k = 8, markers = 20, round = FALSE,
+impute_genotypes <- function(geno, method = c("knn", "mean"), k = 20, markers = 30, round = FALSE,
                              on_disk = FALSE, threads = NULL) {
   check_genotypes(geno)
   method <- match_choice(method, c("knn", "mean"))

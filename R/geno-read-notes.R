@@ -11,35 +11,49 @@ panel_genotypes <- function(panel, file) {
   geno <- record(geno, panel$split, "split", "its site has several alternate alleles")
   geno <- record(geno, panel$masked, "masked", "calls with a third allele are set missing")
   geno <- record(geno, renamed, "renamed", "an earlier marker has its name")
-  shared <- unique(samples[duplicated(samples)])
-  notes <- c(
-    i = if (length(panel$split) > 0) {
-      "Split {count_of(sites, 'site')} with several alternate alleles into
-       {count_of(length(panel$split), 'marker')}."
-    },
-    i = if (length(panel$masked) > 0) {
-      "At {count_of(length(panel$masked), 'marker')}, calls with a third allele are set missing."
-    },
-    i = if (!is.null(renamed)) "Numbered {count_of(length(renamed), 'repeated marker name')}.",
-    i = ploidy_note(panel),
-    i = if (unnamed) "It names no samples, so they are numbered. See {.fn rename_samples}.",
-    i = if (length(shared) > 0) {
-      "More than one sample is named {examples(shared)}. See {.fn find_duplicates}."
-    }
-  )
+  notes <- c(marker_notes(geno$map, panel, renamed), ploidy_note(panel), sample_note(panel$samples))
   if (length(notes) > 0) {
-    sites <- sum(!duplicated(geno$map[panel$split, c("chr", "pos", "ref")]))
-    inform_pleioscan(c("In {.file {file}}:", notes), "read", sites = sites)
+    # Plain text, since cli takes longer to format a message than a small file takes to read.
+    rlang::inform(paste(c(paste0("In '", file, "':"), notes), collapse = "\n* "),
+      class = condition_classes("message", "read"), use_cli_format = FALSE
+    )
   }
   geno
 }
 
+marker_notes <- function(map, panel, renamed) {
+  c(
+    if (length(panel$split) > 0) {
+      sites <- sum(!duplicated(map[panel$split, c("chr", "pos", "ref")]))
+      sprintf(
+        "Split %s with several alternate alleles into %s.",
+        count_of(sites, "site"), count_of(length(panel$split), "marker")
+      )
+    },
+    if (length(panel$masked) > 0) {
+      sprintf("Masked calls with a third allele at %s.", count_of(length(panel$masked), "marker"))
+    },
+    if (length(renamed) > 0) {
+      sprintf("Numbered %s.", count_of(length(renamed), "repeated marker name"))
+    }
+  )
+}
+
 ploidy_note <- function(panel) {
   if (panel$mixed) {
-    "Some calls have fewer than {panel$ploidy} alleles. Each still counts its {.field alt} alleles."
+    sprintf("Some calls have fewer than %d alleles. Each counts its alt alleles.", panel$ploidy)
   } else if (panel$inferred && panel$ploidy > 2) {
-    "The largest dosage is {panel$largest}, so the ploidy is taken to be {panel$ploidy}."
+    sprintf("Dosages reach %g, so the ploidy is taken to be %d.", panel$largest, panel$ploidy)
   } else if (panel$inferred && panel$largest <= 1) {
-    "No dosage is above 1. If 1 is the homozygote, set {.code ploidy = 1}."
+    "No dosage is above 1. If 1 is the homozygote, set `ploidy = 1`."
+  }
+}
+
+sample_note <- function(samples) {
+  if (length(samples) == 0) {
+    "It names no samples, so they are numbered. See `rename_samples()`."
+  } else if (anyDuplicated(samples) > 0) {
+    shared <- examples(unique(samples[duplicated(samples)]))
+    sprintf("More than one sample is named %s. See `find_duplicates()`.", shared)
   }
 }

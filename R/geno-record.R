@@ -17,7 +17,10 @@ qc_record <- function(geno) {
 }
 
 record_rows <- function(step, type, name, action, reason, value = NA_real_) {
-  tibble::tibble(step, type, name, action, reason, value)
+  columns <- list(
+    step = step, type = type, name = name, action = action, reason = reason, value = value
+  )
+  tibble::new_tibble(lapply(columns, rep_len, length(name)))
 }
 
 add_record <- function(geno, step, type, name, ...) {

@@ -132,7 +132,7 @@ impl<'a> Window<'a> {
         let others = correlations
             .iter()
             .zip(0..)
-            .filter(|&(&r, index)| r != 0.0 && self.start + index != target);
+            .filter(|&(&r, index)| r.abs() > 1e-4 && self.start + index != target);
         let mut strongest: Vec<_> =
             others.map(|(r, index)| (std::cmp::Reverse(r.abs().to_bits()), index)).collect();
         if strongest.len() > count {
@@ -141,7 +141,7 @@ impl<'a> Window<'a> {
         }
         let predictor = |(_, index): (_, usize)| Predictor {
             calls: self.block.marker(index),
-            r2: correlations[index].powi(2),
+            weight: correlations[index].powi(4),
         };
         strongest.into_iter().map(predictor).collect()
     }

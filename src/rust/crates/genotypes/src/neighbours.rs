@@ -10,10 +10,10 @@ type Lanes = [u16; LANES];
 
 pub(crate) struct Predictor<'a> {
     pub calls: Calls<'a>,
-    pub r2: f32,
+    pub weight: f32,
 }
 
-/// The distance between two samples is the sum over predictors of r² times the difference of
+/// The distance between two samples is the sum over predictors of their weight times the difference of
 /// their dosages. Its terms are tabled, so that a sample's distances to all others are a sum of rows.
 pub(crate) struct Neighbours {
     /// A row for each predictor and call.
@@ -35,13 +35,13 @@ impl Neighbours {
             *start = if dosage.is_nan() { FAR } else { 0 };
         }
         let budget = f32::from(FAR - 1) / ploidy as f32;
-        let total: f32 = predictors.iter().map(|predictor| predictor.r2).sum();
+        let total: f32 = predictors.iter().map(|predictor| predictor.weight).sum();
         let mut costs = vec![[0; LANES]; chunks * (ploidy + 1) * predictors.len()];
         let tables = predictors.iter().zip(costs.chunks_exact_mut(chunks * (ploidy + 1)));
         let tabulate = |(predictor, table): (&Predictor, &mut [Lanes])| {
             let mut dosages = vec![0f32; target.len()];
             predictor.calls.decode(&mut dosages, f32::NAN);
-            let (weight, mean) = (budget * predictor.r2 / total, predictor.calls.mean() as f32);
+            let (weight, mean) = (budget * predictor.weight / total, predictor.calls.mean() as f32);
             pulp::Arch::new().dispatch(
                 #[inline(always)]
                 || {
@@ -92,7 +92,7 @@ impl Neighbours {
             let (mut sum, mut total) = (0.0, 0.0);
             votes.fill(0.0);
             for &(distance, other) in &nearest {
-                let weight = f64::from(f32::from(distance) + self.unit).powi(-2);
+                let weight = f64::from(f32::from(distance) + 3.0 * self.unit).powi(-4);
                 (sum, total) = (sum + weight * target[other], total + weight);
                 votes[((target[other] + 0.5) as usize).min(self.ploidy)] += weight;
             }
