@@ -7,8 +7,8 @@
 impute_genotypes(
   geno,
   method = c("knn", "mean"),
-  k = 8,
-  markers = 20,
+  k = 20,
+  markers = 30,
   round = FALSE,
   on_disk = FALSE,
   threads = NULL
@@ -38,7 +38,7 @@ marker.
 \description{
 \code{"knn"} is imputation by LD k-nearest neighbours, for DArT and GBS data with up to about 30\%
 missing. For each marker it takes the \code{markers} others in strongest LD with it. Two samples'
-distance is the sum over those of r-squared times the difference of their dosages. A missing call
+distance is the sum over those of \eqn{r^4} times the difference of their dosages. A missing call
 becomes the mean of the \code{k} nearest samples that have it, the nearer weighing more.
 }
 \details{

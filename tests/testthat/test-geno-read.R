@@ -48,6 +48,7 @@ test_that("a table is read as people save it", {
     expect_identical(read_genotypes(local_file_of(lines, ending = ending)), geno)
   }
   expect_identical(read_text(charToRaw(paste(lines, collapse = "\n"))), geno)
+  expect_identical(read_text(c("marker,chr,pos,a", "m1,2.0,5e+05,2.0"))$map, new_map("m1", 2, 5e5))
 })
 
 test_that("compressed files are read, and refused when cut short", {
@@ -156,6 +157,8 @@ test_that("a damaged table is an error with its name and line", {
   expect_file_error(read_text(c("marker,chr,pos,a", "m1,1,5,0,1", "m2,1,6,0,1")), "line 2")
   expect_file_error(read_text(c("m1,0,1,1", "m2,2,1,0")), "where the header should be")
   expect_file_error(read_text(c("marker,a,,b", "m1,0,1,1")), "line 1: name 2 .* is empty")
+  expect_file_error(read_text(c(header, "m1,1,5,2,1", "Total,,,4,1")), "line 3: .*summary")
+  expect_file_error(read_text(c("marker,a,b,chr", "m1,0,2,1")), "\"chr\" must come right after")
   expect_file_error(read_text(header), "line 1")
   expect_file_error(read_text(raw()), "empty")
   encoded <- function(to) iconv("marker,\u00e9,b\nm1,0,2\n", "UTF-8", to, toRaw = TRUE)[[1]]

@@ -54,7 +54,7 @@ pub fn impute(
             _ => None,
         };
         let mut bytes = vec![0; width * block.len()];
-        bytes.par_chunks_mut(width * TILE).enumerate().try_for_each(|(tile, bytes)| {
+        bytes.par_chunks_mut(width.max(1) * TILE).enumerate().try_for_each(|(tile, bytes)| {
             let first = tile * TILE;
             let targets = range.start + first..range.start + first + bytes.len() / width;
             let correlations =

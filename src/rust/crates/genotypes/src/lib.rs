@@ -19,6 +19,7 @@ mod simd;
 mod sink;
 mod sites;
 pub mod spectrum;
+mod spelling;
 pub mod stats;
 mod store;
 #[cfg(test)]

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use crate::read::{BED_MAGIC, BGZF_END};
 use crate::sink::markers_per_block;
-use crate::stats::CALL_TOLERANCE;
-use crate::{Block, Calls, Encoding, Error, Genotypes, Result, Site, Sites, Texts};
+use crate::spelling::Spelling;
+use crate::{Block, Encoding, Error, Genotypes, Result, Site, Sites, Texts};
 
-/// With N for the reference, this symbolic allele stands for two alleles that are not known.
+/// The symbolic allele for one that is not known. Beside it, N is an unknown reference.
 pub(crate) const UNKNOWN_ALTERNATE: &str = "<ALT>";
 
 /// Genotypes with their names.
@@ -174,55 +174,4 @@ fn write_vcf_site(text: &mut Vec<u8>, site: Site, dosages: bool) -> io::Result<(
         None => write!(text, ".")?,
     }
     write!(text, "\t{}", if dosages { "GT:DS" } else { "GT" })
-}
-
-/// The text of each stored value, made when it is first met.
-struct Spelling {
-    cells: Vec<std::sync::OnceLock<Vec<u8>>>,
-    scale: f64,
-    ploidy: usize,
-    dosages: bool,
-}
-
-impl Spelling {
-    fn new(genotypes: &Genotypes, dosages: bool) -> Self {
-        let scale = match genotypes.encoding() {
-            Encoding::TwoBit => 1,
-            Encoding::Fixed { scale } => scale,
-        };
-        let ploidy = usize::from(genotypes.ploidy());
-        // The first cell is that of a missing call.
-        let cells =
-            vec![
-                Default::default();
-                usize::from(genotypes.encoding().capacity()).max(ploidy) * usize::from(scale) + 2
-            ];
-        Self { cells, scale: scale.into(), ploidy, dosages }
-    }
-
-    fn write(&self, calls: Calls, indices: &mut [f32], text: &mut Vec<u8>) {
-        calls.decode_with(indices, 0.0, |dosage| dosage * self.scale + 1.5);
-        for index in indices.iter().map(|&index| index as usize) {
-            text.extend_from_slice(
-                self.cells[index].get_or_init(|| self.spell(index.checked_sub(1))),
-            );
-        }
-    }
-
-    fn spell(&self, units: Option<usize>) -> Vec<u8> {
-        let dosage = units.map(|units| units as f64 / self.scale);
-        let sure = |dosage: &f64| (dosage - dosage.round()).abs() <= CALL_TOLERANCE.into();
-        let allele = |copy: usize| match dosage.filter(|dosage| !self.dosages || sure(dosage)) {
-            Some(dosage) if copy + dosage.round() as usize >= self.ploidy => "1",
-            Some(_) => "0",
-            None => ".",
-        };
-        let call = (0..self.ploidy).map(allele).collect::<Vec<_>>().join("/");
-        match dosage {
-            _ if !self.dosages => format!("\t{call}"),
-            Some(dosage) => format!("\t{call}:{dosage}"),
-            None => format!("\t{call}:."),
-        }
-        .into_bytes()
-    }
 }

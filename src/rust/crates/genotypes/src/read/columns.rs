@@ -143,7 +143,13 @@ impl<'a> Description<'a> {
                     found.alleles[usize::from(*role == Role::Alternate)] = cell;
                 }
                 _ if is_unknown(cell) => {}
-                Role::Chromosome => found.chromosome = cells::text(cell)?,
+                Role::Chromosome => {
+                    // A column of numbers with a gap is often saved as 1.0, 2.0.
+                    let whole = cell
+                        .strip_suffix(b".0")
+                        .filter(|digits| digits.iter().all(u8::is_ascii_digit));
+                    found.chromosome = cells::text(whole.unwrap_or(cell))?;
+                }
                 Role::Position => found.position = cells::position(cell)?,
                 Role::Reference => found.alleles[0] = cell,
                 Role::Alternate => found.alleles[1] = cell,

@@ -1,7 +1,7 @@
 //! What kind of table a file is, from its first rows.
 
 use super::Options;
-use super::cells::{Separator, number};
+use super::cells::{Separator, number, shown};
 use super::columns::{Role, key, leading_columns, roles};
 use super::lines::{Flaw, Row};
 use super::numbers::Coding;
@@ -94,6 +94,12 @@ impl Layout {
         };
         if are_calls(columns) {
             return Err(row.flaw("calls stand where the header should be. Give each column a name"));
+        }
+        if let Some(stray) = stray_map_column(columns) {
+            return Err(row.flaw(format!(
+                "the column {} must come right after the markers' names",
+                shown(stray)
+            )));
         }
         layout.names = names(columns.iter().copied()).map_err(|problem| row.flaw(problem))?;
         (layout.columns, layout.header, layout.header_rows) =
@@ -191,4 +197,13 @@ fn are_calls(cells: &[&[u8]]) -> bool {
     let repeats = || (1..first.len()).any(|at| first[..at].contains(&first[at]));
     let fraction = || first.iter().any(|cell| cell.starts_with(b"0.") || *cell == b"0");
     first.iter().all(|cell| is_dosage(cell) || is_letters(cell)) && (repeats() || fraction())
+}
+
+/// A column of the map among those of the calls, where it would pass for a sample.
+fn stray_map_column<'a>(names: &[&'a [u8]]) -> Option<&'a [u8]> {
+    let words = ["chr", "chrom", "chromosome", "pos", "position"];
+    names
+        .iter()
+        .copied()
+        .find(|name| words.iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes())))
 }

@@ -88,7 +88,9 @@ impl Alphabet {
             let copies = count(tally, COPIES);
             if copies == ploidy && (tally < one(UNKNOWN)) & (tally & dash == 0) {
                 *slot = tally;
-            } else if count(tally, INVALID) > 0 {
+            } else if count(tally, INVALID) > 0
+                || (tally >= one(UNKNOWN) && copies >= ploidy.max(2) && ploidy > 0)
+            {
                 if !coding.is_missing(cell) {
                     let advice = "If it is a missing call, give it as `na`";
                     return Err((

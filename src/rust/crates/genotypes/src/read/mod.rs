@@ -2,6 +2,7 @@
 
 mod batch;
 mod bcf;
+mod bcf_values;
 mod cells;
 mod columns;
 mod gff;
@@ -19,6 +20,7 @@ mod table;
 mod transposed;
 mod variant;
 mod vcf;
+mod vcf_calls;
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -1,6 +1,7 @@
 //! Tables of calls: HapMap, DArT's reports, BIMBAM and tables of dosages or letters.
 
 use super::batch::{Batch, MISSING, ONE};
+use super::cells::Cells;
 use super::columns::Description;
 use super::layout::{Kind, Layout};
 use super::letters::Alphabet;
@@ -72,11 +73,21 @@ impl Parser<'_> {
         }
     }
 
-    /// Fills in the batch's next dosages.
-    fn numbers<'a>(&self, row: Row<'a>, batch: &mut Batch) -> Result<Description<'a>, Flaw> {
+    /// What a row says of its marker, and the cells of its calls.
+    fn describe<'a>(&self, row: Row<'a>) -> Result<(Description<'a>, Cells<'a>), Flaw> {
         let mut cells = self.layout.separator.split(row.text);
         let marker = Description::read(&self.layout.roles, &mut cells)
             .map_err(|problem| row.flaw(problem))?;
+        let name = marker.site().name;
+        if ["total", "sum", "mean", "average"].iter().any(|word| name.eq_ignore_ascii_case(word)) {
+            return Err(row.flaw(format!("{name:?} is a summary of the other rows. Remove it")));
+        }
+        Ok((marker, cells))
+    }
+
+    /// Fills in the batch's next dosages.
+    fn numbers<'a>(&self, row: Row<'a>, batch: &mut Batch) -> Result<Description<'a>, Flaw> {
+        let (marker, cells) = self.describe(row)?;
         self.coding.read(cells, &mut batch.dosages).map_err(|failure| self.flaw(row, failure))?;
         Ok(marker)
     }
@@ -111,9 +122,7 @@ impl Parser<'_> {
     }
 
     fn letters(&self, row: Row, batch: &mut Batch) -> Result<(), Flaw> {
-        let mut cells = self.layout.separator.split(row.text);
-        let marker = Description::read(&self.layout.roles, &mut cells)
-            .map_err(|problem| row.flaw(problem))?;
+        let (marker, cells) = self.describe(row)?;
         if !row.ended {
             let lengths: Vec<_> =
                 cells.clone().filter(|cell| !cell.is_empty()).map(<[u8]>::len).collect();

@@ -1,6 +1,7 @@
 //! What VCF and BCF share: a site's markers, and the header's samples.
 
 use super::cells::text;
+use crate::write::UNKNOWN_ALTERNATE;
 use crate::{OtherAlleles, Site, Texts};
 
 const MAX_ALTERNATES: usize = 1000;
@@ -27,7 +28,8 @@ impl Variant<'_> {
         Ok((0..self.alternates.len().max(1)).map(|index| {
             let (reference, alternate) = match (self.reference, self.alternates.get(index).copied())
             {
-                ("N", Some(crate::write::UNKNOWN_ALTERNATE)) => ("", ""),
+                ("N", Some(UNKNOWN_ALTERNATE)) => ("", ""),
+                (reference, Some(UNKNOWN_ALTERNATE)) => (reference, ""),
                 (reference, alternate) => (reference, alternate.unwrap_or("")),
             };
             let site = Site {
