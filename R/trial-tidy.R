@@ -88,7 +88,8 @@ tidy_genotypes <- function(trials) {
     plots <- tabulate(genotype[!is.na(fit$response)], nlevels(genotype))
     reliability <- genotype_reliability(fit, trials$design) %||% (NA_real_ * plots)
     table <- list(
-      genotype = levels(genotype), plots = plots, blup = genotype_blups(fit, trials$design),
+      genotype = levels(genotype), plots = plots,
+      blup = as.double(genotype_blups(fit, trials$design)),
       pev = (1 - reliability) * genetic_variance(fit, trials$design), reliability = reliability
     )
     lapply(table, `[`, which(plots > 0))

@@ -124,3 +124,12 @@ test_that("bad arguments are named", {
   expect_pleioscan_error(quietly(fit_trials(plots, "y", "gen", outliers = 5)), "argument")
   expect_pleioscan_error(quietly(fit_trials(plots, "y", "gen", transform = "log")), "argument")
 })
+
+test_that("equations with a large dense core give the same bits on any number of threads", {
+  withr::local_seed(5)
+  plots <- data.frame(gen = sample(1500, 6000, TRUE), strip = rep(1:750, each = 8))
+  plots$y <- stats::rnorm(1500)[plots$gen] + stats::rnorm(750)[plots$strip] + stats::rnorm(6000)
+  fit <- plain_fit(plots, random = ~strip, threads = 1)
+  expect_identical(plain_fit(plots, random = ~strip, threads = 2), fit)
+  expect_lt(max(abs(tidy(fit)$variance - 1) / tidy(fit)$std.error), 3)
+})
