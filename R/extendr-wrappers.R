@@ -34,7 +34,7 @@ rs_kinship_parts <- function(view, min_maf, job) .Call(wrap__rs_kinship_parts, v
 
 rs_ld_correlations <- function(rows, columns, squared, job) .Call(wrap__rs_ld_correlations, rows, columns, squared, job)
 
-rs_ld_pairs <- function(view, layout, min_r2, most, job) .Call(wrap__rs_ld_pairs, view, layout, min_r2, most, job)
+rs_ld_pairs <- function(view, layout, positions, min_r2, most, job) .Call(wrap__rs_ld_pairs, view, layout, positions, min_r2, most, job)
 
 rs_ld_bins <- function(view, layout, positions, limits, job) .Call(wrap__rs_ld_bins, view, layout, positions, limits, job)
 

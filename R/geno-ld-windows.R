@@ -20,7 +20,9 @@ ld_pairs <- function(geno, window = 1e6, min_r2 = 0.2, threads = NULL) {
   layout <- ld_windows(geno, window)
   most <- 5e7
   check_pair_count(layout, if (min_r2 == 0) most else 1e11)
-  pairs <- call_rust(rs_ld_pairs, geno_view(geno), layout, min_r2 - r2_rounding, most,
+  map <- geno$map[layout$markers, c("marker", "chr", "pos")]
+  pairs <- call_rust(
+    rs_ld_pairs, geno_view(geno), layout, as.double(map$pos), min_r2 - r2_rounding, most,
     label = "Linkage disequilibrium", threads = threads
   )
   if (is.null(pairs)) {
@@ -32,11 +34,9 @@ ld_pairs <- function(geno, window = 1e6, min_r2 = 0.2, threads = NULL) {
       "too_large"
     )
   }
-  map <- geno$map[layout$markers, c("marker", "chr", "pos")]
   tibble::tibble(
     chr = map$chr[pairs$first], marker1 = map$marker[pairs$first],
-    marker2 = map$marker[pairs$second], distance = map$pos[pairs$second] - map$pos[pairs$first],
-    r = pairs$r, r2 = pairs$r^2
+    marker2 = map$marker[pairs$second], distance = pairs$distance, r = pairs$r, r2 = pairs$r^2
   )
 }
 

@@ -69,8 +69,8 @@ scree_plot <- function(shares) {
 }
 
 whole_breaks <- function(limits) {
-  breaks <- pretty(limits, 10)
-  breaks[breaks == round(breaks) & breaks >= 1]
+  breaks <- unique(round(pretty(limits, 10)))
+  breaks[breaks >= 1]
 }
 
 # The `values` of a grouping for `samples`, and its `name`; NULL for no grouping.

@@ -29,13 +29,24 @@ tasks <- list(
   marker_density = marker_density
 )
 
-large <- scaling_panel(20)
-small <- large[, seq_len(ncol(large) / 4)]
-measure <- function(task, geno) {
-  set.seed(1)
-  megabytes <- peak_megabytes(elapsed <- system.time(task(geno), FALSE)[["elapsed"]])
-  c(elapsed, megabytes)
+panel <- scaling_panel(20)
+small <- tempfile()
+large <- tempfile()
+saveRDS(panel[, seq_len(ncol(panel) / 4)], small, compress = FALSE)
+saveRDS(panel, large, compress = FALSE)
+
+# In a new process, whose heap has no freed memory to hide the rise.
+measure <- function(task, path) {
+  callr::r(function(task, path, peak_megabytes) {
+    library(pleioscan)
+    options(pleioscan.threads = 2)
+    geno <- readRDS(path)
+    set.seed(1)
+    megabytes <- peak_megabytes(elapsed <- system.time(task(geno), FALSE)[["elapsed"]])
+    c(elapsed, megabytes)
+  }, list(task, path, peak_megabytes))
 }
+
 publish("structure-scaling", do.call(rbind, lapply(names(tasks), function(name) {
   costs <- cbind(measure(tasks[[name]], small), measure(tasks[[name]], large))
   data.frame(

@@ -8,8 +8,8 @@ structure_rows <- function(name, geno, windows) {
   row <- function(task, peer, arguments, code) {
     options <- c("--bfile", prefix, "--threads", 2, "--memory", 4000, "--out", prefix, arguments)
     ratio_row(
-      paste0(task, ", ", name), paste(peer, arguments[1]), seconds(run_peer(peer, options), 1),
-      seconds(code(), 3)
+      paste0(task, ", ", name), paste(peer, arguments[1]), seconds(run_peer(peer, options), 3),
+      seconds(code())
     )
   }
   ld <- lapply(windows, function(kb) {

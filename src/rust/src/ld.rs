@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use extendr_api::prelude::*;
-use genotypes::ld::{self, BlockRule, Windows};
+use genotypes::ld::{self, BlockRule, Pair, Windows};
 
 use crate::convert::{doubles, element, indices};
 use crate::failure::{Outcome, reply};
@@ -29,12 +29,27 @@ fn windows<'a>(view: &'a View, layout: &List) -> Outcome<Windows<'a>> {
     })
 }
 
-fn numbers<T>(rows: &[T], field: impl Fn(&T) -> f64) -> Doubles {
+fn numbers<T>(rows: &[T], field: impl Fn(&T) -> f64) -> Vec<f64> {
     rows.iter().map(field).collect()
 }
 
-fn one_based<T>(rows: &[T], field: impl Fn(&T) -> usize) -> Integers {
+fn one_based<T>(rows: &[T], field: impl Fn(&T) -> usize) -> Vec<i32> {
     rows.iter().map(|row| field(row) as i32 + 1).collect()
+}
+
+/// Fills a new R vector in place, as pairs can be many millions.
+fn column<T>(
+    vector: impl Into<Robj>,
+    parts: &[Vec<Pair>],
+    field: impl Fn(&Pair) -> T,
+) -> Outcome<Robj>
+where
+    for<'a> &'a mut [T]: TryFrom<&'a mut Robj, Error = Error>,
+{
+    let mut vector = vector.into();
+    let cells: &mut [T] = (&mut vector).try_into()?;
+    cells.iter_mut().zip(parts.iter().flatten()).for_each(|(cell, pair)| *cell = field(pair));
+    Ok(vector)
 }
 
 #[extendr]
@@ -55,15 +70,28 @@ fn rs_ld_correlations(rows: View, columns: View, squared: bool, job: Job) -> Lis
 
 // Gives NULL if there are more than `most` pairs.
 #[extendr]
-fn rs_ld_pairs(view: View, layout: List, min_r2: f64, most: usize, job: Job) -> List {
+fn rs_ld_pairs(
+    view: View,
+    layout: List,
+    positions: &[f64],
+    min_r2: f64,
+    most: usize,
+    job: Job,
+) -> List {
     reply(|| {
         let windows = windows(&view, &layout)?;
         let pairs = job.run(|monitor| windows.pairs(min_r2, most, monitor))?;
-        Ok(pairs.map_or(Robj::from(()), |pairs| {
-            let first = one_based(&pairs, |pair| pair.first as usize);
-            let second = one_based(&pairs, |pair| pair.second as usize);
-            list!(first = first, second = second, r = numbers(&pairs, |pair| pair.r)).into()
-        }))
+        let Some(parts) = pairs else { return Ok(Robj::from(())) };
+        let count = parts.iter().map(Vec::len).sum();
+        Ok(list!(
+            first = column(Integers::new(count), &parts, |pair| pair.first as i32 + 1)?,
+            second = column(Integers::new(count), &parts, |pair| pair.second as i32 + 1)?,
+            distance = column(Doubles::new(count), &parts, |pair| {
+                positions[pair.second as usize] - positions[pair.first as usize]
+            })?,
+            r = column(Doubles::new(count), &parts, |pair| pair.r)?
+        )
+        .into())
     })
 }
 

@@ -37,8 +37,13 @@ pub struct Bin {
 }
 
 impl Windows<'_> {
-    /// The pairs with r² of at least `min_r2`, or `None` if there are more than `most`.
-    pub fn pairs(&self, min_r2: f64, most: usize, monitor: &Monitor) -> Result<Option<Vec<Pair>>> {
+    /// The pairs with r² of at least `min_r2`, in parts, or `None` if there are more than `most`.
+    pub fn pairs(
+        &self,
+        min_r2: f64,
+        most: usize,
+        monitor: &Monitor,
+    ) -> Result<Option<Vec<Vec<Pair>>>> {
         let found = AtomicUsize::new(0);
         let parts = self.map_tasks(monitor, |_, markers| {
             let mut pairs = Vec::new();
@@ -56,7 +61,7 @@ impl Windows<'_> {
             found.fetch_add(pairs.len(), Relaxed);
             Ok(pairs)
         })?;
-        Ok((found.into_inner() <= most).then(|| parts.into_iter().flatten().collect()))
+        Ok((found.into_inner() <= most).then_some(parts))
     }
 
     /// Sums over the intervals that end at `limits`; the last has no end. A bin may come in parts.
