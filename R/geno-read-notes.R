@@ -14,9 +14,9 @@ panel_genotypes <- function(panel, file) {
   notes <- c(marker_notes(geno$map, panel, renamed), ploidy_note(panel), sample_note(panel$samples))
   if (length(notes) > 0) {
     # Plain text, since cli takes longer to format a message than a small file takes to read.
-    rlang::inform(paste(c(paste0("In '", file, "':"), notes), collapse = "\n* "),
-      class = condition_classes("message", "read"), use_cli_format = FALSE
-    )
+    text <- paste0("In '", file, "':\n", paste0("* ", notes, "\n", collapse = ""))
+    classes <- c(condition_classes("message", "read"), "message", "condition")
+    message(structure(list(message = text, call = NULL), class = classes))
   }
   geno
 }

@@ -155,5 +155,6 @@ read_map <- function(map, threads, call = caller_env()) {
 
 map_tibble <- function(columns) {
   names(columns)[names(columns) == "reference"] <- "ref"
-  tibble::new_tibble(columns[!vapply(columns, is.null, TRUE)])
+  expand <- function(column) if (is.list(column)) column$levels[column$codes] else column
+  tibble::new_tibble(lapply(columns[!vapply(columns, is.null, TRUE)], expand))
 }

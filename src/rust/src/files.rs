@@ -1,5 +1,6 @@
 //! Reading and writing genotype files, maps and kinships.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use extendr_api::prelude::*;
@@ -17,6 +18,24 @@ fn strings(texts: &Texts) -> Strings {
     Strings::from_values(texts.iter().map(|text| if text.is_empty() { <&str>::na() } else { text }))
 }
 
+/// Texts that repeat, as `levels` and a code for each: R then makes each string only once.
+fn coded(texts: &Texts) -> List {
+    let (mut levels, mut known, mut last) = (Texts::default(), HashMap::new(), None);
+    let code = |text| match last {
+        Some((previous, code)) if previous == text => code,
+        _ => {
+            let code = *known.entry(text).or_insert_with(|| {
+                levels.push(text);
+                levels.len() as i32
+            });
+            last = Some((text, code));
+            code
+        }
+    };
+    let codes: Vec<i32> = texts.iter().map(code).collect();
+    list!(levels = strings(&levels), codes = codes)
+}
+
 /// The strings of an R vector in UTF-8, or none for `NULL`. `NA` is empty.
 fn borrowed(vector: &Robj) -> impl Iterator<Item = &str> {
     vector.as_str_iter().into_iter().flatten().map(|text| if text.is_na() { "" } else { text })
@@ -26,10 +45,10 @@ fn map_of(sites: &Sites) -> List {
     let has_dr2 = sites.dr2.iter().any(|dr2| !dr2.is_nan());
     list!(
         marker = strings(&sites.names),
-        chr = strings(&sites.chromosomes),
+        chr = coded(&sites.chromosomes),
         pos = with_na(sites.positions.iter().copied()),
-        reference = strings(&sites.references),
-        alt = strings(&sites.alternates),
+        reference = coded(&sites.references),
+        alt = coded(&sites.alternates),
         dr2 = if has_dr2 { Robj::from(with_na(sites.dr2.iter().copied())) } else { ().into() }
     )
 }
@@ -48,13 +67,13 @@ fn sites_of(map: &List) -> Outcome<Sites> {
     })
 }
 
-fn panel_to_r(panel: Panel) -> Outcome<List> {
+fn panel_to_r(panel: Panel, job: &Job) -> Outcome<List> {
     let markers_with = |fate| -> Vec<i32> {
         let others = panel.sites.others.iter().zip(1..);
         others.filter(|(others, _)| **others == fate).map(|(_, at)| at).collect()
     };
     Ok(list!(
-        store = store_of(panel.calls)?,
+        store = store_of(panel.calls, job)?,
         samples = strings(&panel.samples),
         map = map_of(&panel.sites),
         split = markers_with(OtherAlleles::Split),
@@ -90,7 +109,7 @@ fn rs_read_genotypes(
             target: target.as_deref().map(Path::new),
             scratch: Path::new(scratch),
         };
-        panel_to_r(job.run(|monitor| read::read(Path::new(path), &options, monitor))?)
+        panel_to_r(job.run(|monitor| read::read(Path::new(path), &options, monitor))?, &job)
     })
 }
 
@@ -98,7 +117,7 @@ fn rs_read_genotypes(
 fn rs_read_plink(paths: Vec<String>, target: Option<String>, job: Job) -> List {
     reply(|| {
         let (paths, target) = (three_paths(&paths)?, target.as_deref().map(Path::new));
-        panel_to_r(job.run(|monitor| read::read_plink(paths, target, monitor))?)
+        panel_to_r(job.run(|monitor| read::read_plink(paths, target, monitor))?, &job)
     })
 }
 

@@ -6,6 +6,7 @@ use extendr_api::prelude::*;
 use extendr_api::rtype_to_sxp;
 use genotypes::pack::{self, Cell, OutOfRange};
 use genotypes::{Encoding, Genotypes, Sink, Source, Stored, disk};
+use rayon::prelude::*;
 
 use crate::convert::{doubles, element, indices, raw};
 use crate::failure::{Outcome, reply};
@@ -74,10 +75,10 @@ fn scale(encoding: Encoding) -> u16 {
 }
 
 /// The `store` element for what a sink has gathered.
-pub fn store_of(stored: Stored) -> Outcome<List> {
+pub fn store_of(stored: Stored, job: &Job) -> Outcome<List> {
     let Stored { bytes, file, encoding, samples, markers } = stored;
     let Some((path, offset)) = file else {
-        return Ok(store(move_to_r(bytes)?, encoding, samples, markers));
+        return Ok(store(move_to_r(bytes, job)?, encoding, samples, markers));
     };
     Ok(list!(
         path = path.to_string_lossy().as_ref(),
@@ -90,15 +91,22 @@ pub fn store_of(stored: Stored) -> Outcome<List> {
 }
 
 /// Copies from the end, and gives memory back as it goes, so that the bytes are never held twice.
-fn move_to_r(mut bytes: Vec<u8>) -> Outcome<Robj> {
+fn move_to_r(mut bytes: Vec<u8>, job: &Job) -> Outcome<Robj> {
     let mut vector = Robj::alloc_vector(rtype_to_sxp(Rtype::Raw), bytes.len());
     let copy: &mut [u8] = (&mut vector).try_into()?;
-    while !bytes.is_empty() {
-        let start = bytes.len().saturating_sub(1 << 25);
-        copy[start..bytes.len()].copy_from_slice(&bytes[start..]);
-        bytes.truncate(start);
-        bytes.shrink_to_fit();
-    }
+    job.run(|_| {
+        while !bytes.is_empty() {
+            let start = bytes.len().saturating_sub(1 << 25);
+            // First touching the new pages is the cost, and threads share it.
+            let parts = copy[start..bytes.len()]
+                .par_chunks_mut(1 << 18)
+                .zip(bytes[start..].par_chunks(1 << 18));
+            parts.for_each(|(copy, part)| copy.copy_from_slice(part));
+            bytes.truncate(start);
+            bytes.shrink_to_fit();
+        }
+        Outcome::Ok(())
+    })?;
     Ok(vector)
 }
 
@@ -171,12 +179,13 @@ fn rs_join(views: List, target: Option<String>, job: Job) -> List {
     reply(|| {
         let views = views.values().map(View::try_from).collect::<Result<Vec<_>, _>>()?;
         let parts = views.iter().map(View::genotypes).collect::<Outcome<Vec<_>>>()?;
-        store_of(job.run(|monitor| {
+        let stored = job.run(|monitor| {
             let mut sink = Sink::new(parts[0].samples(), target.as_deref().map(Path::new))?;
             monitor.start(parts.iter().map(Genotypes::markers).sum());
             parts.iter().try_for_each(|part| sink.append_all(part, monitor))?;
             sink.finish(parts[0].ploidy())
-        })?)
+        })?;
+        store_of(stored, &job)
     })
 }
 

@@ -70,11 +70,12 @@ fn rs_impute(
         let genotypes = view.genotypes()?;
         let method =
             if neighbours == 0 { Method::Mean } else { Method::Nearest { neighbours, predictors } };
-        store_of(job.run(|monitor| {
+        let stored = job.run(|monitor| {
             let mut sink = Sink::new(genotypes.samples(), target.as_deref().map(Path::new))?;
             impute(&genotypes, method, whole, &mut sink, monitor)?;
             sink.finish(genotypes.ploidy())
-        })?)
+        })?;
+        store_of(stored, &job)
     })
 }
 

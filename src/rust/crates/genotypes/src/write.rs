@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use monitor::Monitor;
+use noodles_bgzf::io::writer::{Builder, CompressionLevel};
 use rayon::prelude::*;
 
 use crate::read::{BED_MAGIC, BGZF_END};
@@ -15,6 +16,9 @@ use crate::{Block, Encoding, Error, Genotypes, Result, Site, Sites, Texts};
 
 /// The symbolic allele for one that is not known. Beside it, N is an unknown reference.
 pub(crate) const UNKNOWN_ALTERNATE: &str = "<ALT>";
+
+/// Higher levels take several times as long on calls, which are few symbols in random order.
+const LEVEL: CompressionLevel = CompressionLevel::new(4).unwrap();
 
 /// Genotypes with their names.
 pub struct Named<'a> {
@@ -50,7 +54,8 @@ impl Named<'_> {
             if !compress {
                 return Ok(text);
             }
-            let mut writer = noodles_bgzf::io::Writer::new(Vec::new());
+            let mut writer =
+                Builder::default().set_compression_level(LEVEL).build_from_writer(Vec::new());
             writer.write_all(&text)?;
             writer.flush()?;
             Ok(writer.into_inner())

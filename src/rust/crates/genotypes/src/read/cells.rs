@@ -5,6 +5,9 @@ use std::cmp::Reverse;
 
 use super::lines::Row;
 
+/// The cells that vector instructions take at once.
+const RUN: usize = 32;
+
 /// The byte between cells. A space stands for any run of spaces and tabs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Separator(pub u8);
@@ -90,6 +93,44 @@ impl<'a> Cells<'a> {
             [b'"', inner @ .., b'"'] => inner.trim_ascii(),
             cell => cell,
         }
+    }
+
+    /// Whether the next cell may be of one byte.
+    #[inline(always)]
+    pub fn at_single_byte(&self) -> bool {
+        self.rest.and_then(|rest| rest.get(1)) == Some(&self.separator)
+    }
+
+    /// Takes whole runs of cells that are one digit each, as multiples of `unit`, and returns
+    /// their number.
+    pub fn take_digits(&mut self, out: &mut [u32], unit: u32) -> usize {
+        let Some(rest) = self.rest else { return 0 };
+        let zero = u16::from_le_bytes([b'0', self.separator]);
+        let runs = out
+            .as_chunks_mut::<RUN>()
+            .0
+            .iter_mut()
+            .zip(rest.as_chunks::<2>().0.as_chunks::<RUN>().0);
+        let taken = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let mut taken = 0;
+                for (out, pairs) in runs {
+                    let mut valid = true;
+                    for (out, pair) in out.iter_mut().zip(pairs) {
+                        let digit = u16::from_le_bytes(*pair).wrapping_sub(zero);
+                        (*out, valid) = (u32::from(digit) * unit, valid & (digit < 10));
+                    }
+                    if !valid {
+                        break;
+                    }
+                    taken += RUN;
+                }
+                taken
+            },
+        );
+        self.rest = Some(&rest[2 * taken..]);
+        taken
     }
 
     /// Takes cells of one byte while `value` knows them, and returns their number.

@@ -120,7 +120,7 @@ impl<'a> Lines<'a> {
         mut commit: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         let (path, threads) = (self.path, rayon::current_num_threads());
-        let size = (8 * STEP * threads).min(1 << 24);
+        let size = (4 * STEP * threads).min(1 << 24);
         let (mut page, mut spare, mut parsed) = (Page::default(), Page::default(), Vec::new());
         loop {
             let rows: Vec<_> = page.rows().collect();

@@ -64,7 +64,13 @@ impl<'a> Coding<'a> {
     pub fn read(&self, mut cells: Cells, out: &mut [Units]) -> Result<(), (Option<usize>, String)> {
         let plain = self.shift == 0.0 && self.missing.is_empty();
         let mut taken = 0;
+        let mut in_runs = plain;
         loop {
+            // Runs are given up as soon as one fails at its start, as among fractions.
+            if in_runs && cells.at_single_byte() {
+                let run = cells.take_digits(&mut out[taken..], ONE);
+                (taken, in_runs) = (taken + run, run > 0);
+            }
             taken +=
                 cells.take_single_bytes(&mut out[taken..], |byte| self.single[usize::from(byte)]);
             let Some(slot) = out.get_mut(taken) else { break };
