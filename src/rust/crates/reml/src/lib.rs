@@ -1,1 +1,29 @@
+//! Exact multi-trait REML on plain matrices. Knows no file format and no R.
+//!
+//! The model is vec(Y) ~ N(X b + (I ⊗ x) β, F ⊗ K + E ⊗ diag(1 / w)). The steps that the modules
+//! name are those of the package's vignette "The algorithm".
 
+mod calibration;
+mod covariances;
+mod decomposition;
+mod design;
+mod error;
+mod fit;
+mod frame;
+mod lanes;
+mod likelihood;
+mod nodes;
+mod null;
+mod optimiser;
+mod rows;
+pub mod scan;
+mod symmetric;
+#[cfg(test)]
+mod testing;
+mod uncertainty;
+
+pub use covariances::Covariances;
+pub use decomposition::{Decomposition, Rotation};
+pub use design::{Design, Genetic, Loading, Specification};
+pub use error::{Error, Result};
+pub use null::NullFit;

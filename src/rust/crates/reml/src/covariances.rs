@@ -1,0 +1,89 @@
+//! The genetic and residual covariances, and the bases in which they are estimated.
+
+use faer::linalg::solvers::DenseSolveCore;
+use faer::{Mat, MatRef, Scale, Side};
+
+use crate::symmetric::{invert, pack, triangle, unpack};
+
+/// F and E.
+#[derive(Debug, Clone)]
+pub struct Covariances {
+    pub genetic: Mat<f64>,
+    pub residual: Mat<f64>,
+}
+
+impl Covariances {
+    /// From the lower triangle of F followed by that of E.
+    pub(crate) fn unpack(packed: &[f64], traits: usize) -> Self {
+        let (genetic, residual) = packed.split_at(triangle(traits));
+        Self { genetic: unpack(genetic, traits), residual: unpack(residual, traits) }
+    }
+
+    pub(crate) fn pack(&self) -> Vec<f64> {
+        pack(self.genetic.as_ref()).chain(pack(self.residual.as_ref())).collect()
+    }
+
+    /// The covariances of `map` times the traits.
+    pub(crate) fn mapped(&self, map: MatRef<f64>) -> Self {
+        Self {
+            genetic: map * &self.genetic * map.transpose(),
+            residual: map * &self.residual * map.transpose(),
+        }
+    }
+
+    /// V(s) = s F + E
+    pub(crate) fn at(&self, eigenvalue: f64) -> Mat<f64> {
+        Scale(eigenvalue) * &self.genetic + &self.residual
+    }
+
+    /// W_k = V(σ_k)⁻¹ for each node.
+    pub(crate) fn precisions(&self, nodes: &[f64]) -> Option<Vec<Mat<f64>>> {
+        nodes.iter().map(|&node| Some(invert(self.at(node).as_ref())?.0)).collect()
+    }
+}
+
+/// Linear combinations of the traits that a fit works with in their place.
+#[derive(Clone)]
+pub struct Basis {
+    /// From the traits to the combinations.
+    pub forward: Mat<f64>,
+    pub back: Mat<f64>,
+    /// Of `back`.
+    pub log_det: f64,
+}
+
+impl Basis {
+    /// The basis with F + E = I, both diagonal, and F descending. Directions in which F vanishes
+    /// come last and those in which E does first, which is where their factors can lose rank.
+    pub fn canonical(covariances: &Covariances) -> Option<Self> {
+        let root = covariances.at(1.0).llt(Side::Lower).ok()?.L().to_owned();
+        let mut whiten = Mat::identity(root.nrows(), root.nrows());
+        root.solve_lower_triangular_in_place(whiten.as_mut());
+        let eigen =
+            covariances.mapped(whiten.as_ref()).residual.self_adjoint_eigen(Side::Lower).ok()?;
+        Some(Self {
+            forward: eigen.U().transpose() * whiten,
+            back: &root * eigen.U(),
+            log_det: root.diagonal().column_vector().iter().map(|value| value.ln()).sum(),
+        })
+    }
+
+    /// The traits themselves, with unit variances.
+    pub fn scaled(covariances: &Covariances) -> Option<Self> {
+        let total = covariances.at(1.0);
+        let back = Mat::from_fn(total.nrows(), total.nrows(), |a, b| {
+            if a == b { total[(a, a)].sqrt() } else { 0.0 }
+        });
+        let log_det: f64 = back.diagonal().column_vector().iter().map(|value| value.ln()).sum();
+        log_det.is_finite().then(|| Self {
+            forward: back.partial_piv_lu().inverse(),
+            back,
+            log_det,
+        })
+    }
+
+    /// A trait in terms of the combinations.
+    pub fn of_trait(&self, index: usize) -> Vec<f64> {
+        self.back.row(index).iter().copied().collect()
+    }
+}

@@ -1,0 +1,202 @@
+//! Step 1: whiten by the weights, project out the covariates and decompose the kinship, once.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::matmul::matmul;
+use faer::traits::RealField;
+use faer::{Accum, ColRef, Mat, MatMut, MatRef, Par, Scale};
+
+use crate::{Error, Result};
+
+/// Eigenvalues are raised to this share of their mean. With fewer zero eigenvalues than traits, as
+/// one clone under two names gives, the likelihood would have no maximum.
+pub const EIGENVALUE_FLOOR: f64 = 1e-4;
+const NEGATIVE_SHARE_ALLOWED: f64 = 0.05;
+
+/// The map from samples to independent rows, of which row i has the covariance s_i F + E.
+#[derive(Clone, Copy)]
+pub enum Rotation<'a, T> {
+    /// The rows are `vectors'` times the samples.
+    Eigenvectors(MatRef<'a, T>),
+    /// Without a kinship, the weighted residuals from the orthonormal `covariates` serve as rows.
+    Residuals { covariates: MatRef<'a, T>, root_weights: &'a [T] },
+}
+
+impl<T: RealField + Copy> Rotation<'_, T> {
+    pub fn samples(&self) -> usize {
+        let (Self::Eigenvectors(matrix) | Self::Residuals { covariates: matrix, .. }) = self;
+        matrix.nrows()
+    }
+
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Eigenvectors(vectors) => vectors.ncols(),
+            Self::Residuals { .. } => self.samples(),
+        }
+    }
+
+    /// The samples less the covariates.
+    pub fn degrees_of_freedom(&self) -> usize {
+        match self {
+            Self::Eigenvectors(vectors) => vectors.ncols(),
+            Self::Residuals { covariates, .. } => covariates.nrows() - covariates.ncols(),
+        }
+    }
+
+    pub fn apply(&self, columns: MatRef<T>, mut rotated: MatMut<T>) {
+        match *self {
+            Self::Eigenvectors(vectors) => {
+                matmul(
+                    rotated,
+                    Accum::Replace,
+                    vectors.transpose(),
+                    columns,
+                    T::one_impl(),
+                    Par::Seq,
+                );
+            }
+            Self::Residuals { covariates, root_weights } => {
+                rotated.copy_from(ColRef::from_slice(root_weights).as_diagonal() * columns);
+                let slopes = covariates.transpose() * rotated.as_ref();
+                matmul(rotated, Accum::Add, covariates, slopes, -T::one_impl(), Par::Seq);
+            }
+        }
+    }
+
+    pub fn of(&self, columns: MatRef<T>) -> Mat<T> {
+        let mut rotated = Mat::zeros(self.rows(), columns.ncols());
+        self.apply(columns, rotated.as_mut());
+        rotated
+    }
+}
+
+impl Rotation<'_, f64> {
+    /// The factor by which a typical column's sum of squares grows.
+    pub fn mean_weight(&self) -> f64 {
+        let total = match self {
+            Self::Eigenvectors(vectors) => vectors.squared_norm_l2(),
+            Self::Residuals { root_weights, .. } => {
+                ColRef::from_slice(root_weights).squared_norm_l2()
+            }
+        };
+        total / self.rows() as f64
+    }
+}
+
+/// A rotation in single precision, which is twice as fast and accurate enough for markers.
+pub struct SingleRotation {
+    matrix: Mat<f32>,
+    root_weights: Option<Vec<f32>>,
+}
+
+impl SingleRotation {
+    pub fn new(rotation: Rotation<f64>) -> Self {
+        match rotation {
+            // Stored transposed, which is the layout that the matrix product reads fastest.
+            Rotation::Eigenvectors(vectors) => {
+                Self { matrix: single(vectors.transpose()), root_weights: None }
+            }
+            Rotation::Residuals { covariates, root_weights } => Self {
+                matrix: single(covariates),
+                root_weights: Some(root_weights.iter().map(|&root| root as f32).collect()),
+            },
+        }
+    }
+
+    pub fn view(&self) -> Rotation<'_, f32> {
+        match &self.root_weights {
+            None => Rotation::Eigenvectors(self.matrix.transpose()),
+            Some(root_weights) => {
+                Rotation::Residuals { covariates: self.matrix.as_ref(), root_weights }
+            }
+        }
+    }
+}
+
+pub fn single(matrix: MatRef<f64>) -> Mat<f32> {
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)] as f32)
+}
+
+pub struct Decomposition {
+    /// Ascending, and raised to the floor.
+    pub eigenvalues: Vec<f64>,
+    /// The first columns belong to the covariates.
+    all_vectors: Mat<f64>,
+    /// How many eigenvalues were raised, and the lowest before that.
+    pub raised: usize,
+    pub lowest: f64,
+}
+
+impl Decomposition {
+    /// `covariates` is an orthonormal basis of the covariates times `root_weights`.
+    pub fn new(
+        mut kinship: Mat<f64>,
+        root_weights: &[f64],
+        covariates: MatRef<f64>,
+    ) -> Result<Self> {
+        let (samples, projected) = covariates.shape();
+        scale_rows(kinship.as_mut(), root_weights);
+        scale_rows(kinship.as_mut().transpose_mut(), root_weights);
+        let whole_trace = kinship.diagonal().column_vector().sum();
+        project(&mut kinship, covariates);
+
+        let (values, mut all_vectors) = eigen(kinship.as_ref())?;
+        scale_rows(all_vectors.as_mut(), root_weights);
+        let values = &values[projected..];
+        let negative: f64 = values.iter().map(|value| (-value).max(0.0)).sum();
+        if negative > NEGATIVE_SHARE_ALLOWED * whole_trace {
+            return Err(Error::IndefiniteKinship(negative / whole_trace));
+        }
+        let trace: f64 = values.iter().sum();
+        if trace <= 1e-8 * whole_trace {
+            return Err(Error::EmptyKinship);
+        }
+        let floor = EIGENVALUE_FLOOR * trace / (samples - projected) as f64;
+        Ok(Self {
+            eigenvalues: values.iter().map(|value| value.max(floor)).collect(),
+            all_vectors,
+            raised: values.iter().filter(|&&value| value < floor).count(),
+            lowest: values[0],
+        })
+    }
+
+    /// Samples by rows, with the weights folded in.
+    pub fn vectors(&self) -> MatRef<'_, f64> {
+        self.all_vectors.get(.., self.all_vectors.ncols() - self.eigenvalues.len()..)
+    }
+}
+
+fn scale_rows(matrix: MatMut<f64>, factors: &[f64]) {
+    let factors = MatRef::from_repeated_col(ColRef::from_slice(factors), matrix.ncols());
+    faer::zip!(matrix, factors).for_each(|faer::unzip!(cell, factor)| *cell *= *factor);
+}
+
+/// K becomes (I − QQ') K (I − QQ') − c QQ'. The shift c puts the covariates' eigenvalues first.
+fn project(kinship: &mut Mat<f64>, covariates: MatRef<f64>) {
+    let along = &*kinship * covariates;
+    let shift = Scale(2.0 * kinship.norm_l2()) * covariates;
+    let half = &along - Scale(0.5) * (covariates * (covariates.transpose() * &along) - shift);
+    matmul(kinship.as_mut(), Accum::Add, &half, covariates.transpose(), -1.0, Par::Seq);
+    matmul(kinship.as_mut(), Accum::Add, covariates, half.transpose(), -1.0, Par::Seq);
+}
+
+fn eigen(matrix: MatRef<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
+    let size = matrix.nrows();
+    // The split into tasks decides the rounding, so it follows the size and not the threads.
+    let tasks = if size < 256 { Par::Seq } else { Par::rayon((size / 1024).clamp(1, 8) * 2) };
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    let scratch =
+        self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, tasks, Default::default());
+    let mut scratch = MemBuffer::new(scratch);
+    self_adjoint_evd(
+        matrix,
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        tasks,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .map_err(|_| Error::Eigenvalues)?;
+    Ok((values.column_vector().iter().copied().collect(), vectors))
+}

@@ -1,0 +1,179 @@
+//! Cholesky factors and solves in lanes, built on one kernel: a tile of dot products of rows.
+//!
+//! A system lives in one [`Grid`]. Its first rows hold the lower triangle of the matrix, and later
+//! of its factor L, with the diagonal inverted. The rows below hold right-hand sides. A lane whose
+//! matrix is not positive definite fills with NaN and does not disturb the others.
+
+use std::ops::Range;
+
+use pulp::Simd;
+
+use super::{Grid, Lanes};
+
+const TILE: usize = 4;
+
+/// Up to [`TILE`] rows, cut to `columns`. The last repeats where there are too few.
+#[inline(always)]
+fn panel<T: Copy>(grid: &Grid<T>, rows: Range<usize>, columns: Range<usize>) -> [&[T]; TILE] {
+    let mut panel = [&[][..]; TILE];
+    for (offset, row) in panel.iter_mut().enumerate() {
+        *row = &grid[(rows.start + offset).min(rows.end - 1)][columns.clone()];
+    }
+    panel
+}
+
+#[inline(always)]
+fn tile<S: Simd>(
+    zero: Lanes<S>,
+    left: [&[Lanes<S>]; TILE],
+    right: [&[Lanes<S>]; TILE],
+) -> [[Lanes<S>; TILE]; TILE] {
+    let mut sums = [[zero; TILE]; TILE];
+    for column in 0..left[0].len() {
+        for (sums, left) in sums.iter_mut().zip(left) {
+            for (sum, right) in sums.iter_mut().zip(right) {
+                *sum = sum.plus_product(left[column], right[column]);
+            }
+        }
+    }
+    sums
+}
+
+/// Which dot products [`row_products`] forms.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Full,
+    /// Those with j ≤ i.
+    Lower,
+    /// Those with j ≤ i, where row i is zero before column i.
+    LowerOfTriangle,
+}
+
+/// Writes the dot product of the i-th of the `left` rows and the j-th of the `right` to `out[i][j]`.
+#[inline(always)]
+pub fn row_products<S: Simd>(
+    (left, left_rows): (&Grid<Lanes<S>>, Range<usize>),
+    (right, right_rows): (&Grid<Lanes<S>>, Range<usize>),
+    shape: Shape,
+    zero: Lanes<S>,
+    out: &mut Grid<Lanes<S>>,
+) {
+    for i in (0..left_rows.len()).step_by(TILE) {
+        let columns = if shape == Shape::LowerOfTriangle { i } else { 0 }..left.width();
+        let count =
+            if shape == Shape::Full { right_rows.len() } else { right_rows.len().min(i + TILE) };
+        let left = panel(left, left_rows.start + i..left_rows.end, columns.clone());
+        for j in (0..count).step_by(TILE) {
+            let sums = tile(
+                zero,
+                left,
+                panel(right, right_rows.start + j..right_rows.end, columns.clone()),
+            );
+            for (row, sums) in (i..left_rows.len()).zip(sums) {
+                for (cell, sum) in out[row][j..count].iter_mut().zip(sums) {
+                    *cell = sum;
+                }
+            }
+        }
+    }
+}
+
+/// Factors the `rows` that belong to the matrix, and turns each right-hand side b into L⁻¹b.
+#[inline(always)]
+pub fn eliminate<S: Simd>(system: &mut Grid<Lanes<S>>, rows: Range<usize>, zero: Lanes<S>) {
+    for first in rows.clone().step_by(TILE) {
+        eliminate_panel(system, first..rows.end.min(first + TILE), 0, zero);
+    }
+}
+
+/// Writes the transpose of L⁻¹ to the rows from `first` on.
+#[inline(always)]
+pub fn invert_factor<S: Simd>(system: &mut Grid<Lanes<S>>, first: usize, zero: Lanes<S>) {
+    let size = system.width();
+    system.rows_mut(first..first + size).fill(zero);
+    for start in (0..size).step_by(TILE) {
+        let end = size.min(start + TILE);
+        for row in start..end {
+            system[first + row][row] += 1.0;
+        }
+        eliminate_panel(system, first + start..first + end, start, zero);
+    }
+}
+
+/// Eliminates a few rows that are zero before the column `start`.
+#[inline(always)]
+fn eliminate_panel<S: Simd>(
+    system: &mut Grid<Lanes<S>>,
+    rows: Range<usize>,
+    start: usize,
+    zero: Lanes<S>,
+) {
+    let end = system.width().min(rows.end);
+    for first in (start..end).step_by(TILE) {
+        let known = tile(
+            zero,
+            panel(system, rows.clone(), start..first),
+            panel(system, first..end, start..first),
+        );
+        for column in first..end.min(first + TILE) {
+            for row in rows.start.max(column)..rows.end {
+                let known = known[row - rows.start][column - first];
+                let known =
+                    known.plus_dot(&system[row][first..column], &system[column][first..column]);
+                let rest = system[row][column] - known;
+                system[row][column] =
+                    if row == column { rest.sqrt().recip() } else { rest * system[column][column] };
+            }
+        }
+    }
+}
+
+/// Turns `values` from L⁻¹b into the solution of the system.
+#[inline(always)]
+pub fn back_substitute<S: Simd>(system: &Grid<Lanes<S>>, values: &mut [Lanes<S>]) {
+    for row in (0..values.len()).rev() {
+        let solved = values[row] * system[row][row];
+        values[row] = solved;
+        super::add_scaled(&mut values[..row], -solved, &system[row]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use faer::linalg::solvers::DenseSolveCore;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{Noise, config};
+
+    proptest! {
+        #![proptest_config(config(32))]
+
+        #[test]
+        fn inverses_and_solutions_are_those_of_faer(size in 1..23usize, seed: u64) {
+            let root = Noise::new(seed).matrix(size + 3, size + 1);
+            let square = root.transpose() * &root;
+            let inverse = square.get(..size, ..size).llt(faer::Side::Lower).unwrap().inverse();
+            let solution = &inverse * square.col(size).get(..size);
+
+            let zero = Lanes::zero(pulp::Scalar);
+            let mut system = Grid::new(2 * size + 1, size, zero);
+            for row in 0..=size {
+                (0..size).for_each(|column| system[row][column] += square[(row, column)]);
+            }
+            eliminate(&mut system, 0..size + 1, zero);
+            let mut solved = system[size].to_vec();
+            back_substitute(&system, &mut solved);
+            invert_factor(&mut system, size + 1, zero);
+            let (mut inverted, rows) = (Grid::new(size, size, zero), size + 1..2 * size + 1);
+            row_products((&system, rows.clone()), (&system, rows), Shape::LowerOfTriangle, zero, &mut inverted);
+
+            for row in 0..size {
+                prop_assert!((solved[row].get(0) - solution[row]).abs() < 1e-9);
+                for column in 0..=row {
+                    prop_assert!((inverted[row][column].get(0) - inverse[(row, column)]).abs() < 1e-9);
+                }
+            }
+        }
+    }
+}

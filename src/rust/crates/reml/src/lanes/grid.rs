@@ -1,0 +1,61 @@
+//! A row-major table.
+
+use std::ops::{Index, IndexMut, Range};
+
+#[derive(Clone)]
+pub struct Grid<T> {
+    cells: Vec<T>,
+    width: usize,
+}
+
+impl<T: Copy> Grid<T> {
+    pub fn new(rows: usize, width: usize, value: T) -> Self {
+        Self { cells: vec![value; rows * width], width }
+    }
+
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    pub fn rows(&self, rows: Range<usize>) -> &[T] {
+        &self.cells[rows.start * self.width..rows.end * self.width]
+    }
+
+    #[inline(always)]
+    pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [T] {
+        &mut self.cells[rows.start * self.width..rows.end * self.width]
+    }
+
+    #[inline(always)]
+    pub fn cells(&self) -> &[T] {
+        &self.cells
+    }
+
+    #[inline(always)]
+    pub fn cells_mut(&mut self) -> &mut [T] {
+        &mut self.cells
+    }
+
+    #[inline(always)]
+    pub fn fill(&mut self, value: T) {
+        self.cells.fill(value);
+    }
+}
+
+impl<T> Index<usize> for Grid<T> {
+    type Output = [T];
+
+    #[inline(always)]
+    fn index(&self, row: usize) -> &[T] {
+        &self.cells[row * self.width..][..self.width]
+    }
+}
+
+impl<T> IndexMut<usize> for Grid<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, row: usize) -> &mut [T] {
+        &mut self.cells[row * self.width..][..self.width]
+    }
+}

@@ -1,0 +1,218 @@
+//! Arithmetic on several fits at once, one in each lane of a vector register.
+//!
+//! Everything here is inlined into a caller that `pulp` compiled for the processor at hand.
+
+mod cholesky;
+mod grid;
+
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+
+pub use cholesky::{Shape, back_substitute, eliminate, invert_factor, row_products};
+pub use grid::Grid;
+use pulp::Simd;
+
+#[derive(Clone, Copy)]
+pub struct Lanes<S: Simd> {
+    simd: S,
+    values: S::f64s,
+}
+
+/// A number that differs between lanes, or one that they share.
+pub trait Operand<S: Simd>: Copy {
+    fn spread(self, simd: S) -> S::f64s;
+}
+
+impl<S: Simd> Operand<S> for Lanes<S> {
+    #[inline(always)]
+    fn spread(self, _: S) -> S::f64s {
+        self.values
+    }
+}
+
+impl<S: Simd> Operand<S> for f64 {
+    #[inline(always)]
+    fn spread(self, simd: S) -> S::f64s {
+        simd.splat_f64s(self)
+    }
+}
+
+impl<S: Simd> Lanes<S> {
+    pub const COUNT: usize = S::F64_LANES;
+
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self { simd, values: bytemuck::Zeroable::zeroed() }
+    }
+
+    /// Runs `work` with the lanes' instructions enabled. The `FnOnce` bound matters: without it a
+    /// closure is called through a shim that is not inlined, and is fifty times slower.
+    #[inline(always)]
+    pub fn vectorize(self, work: impl FnOnce()) {
+        self.simd.vectorize(work);
+    }
+
+    #[inline(always)]
+    fn with(self, values: S::f64s) -> Self {
+        Self { values, ..self }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> f64 {
+        bytemuck::cast_slice(std::slice::from_ref(&self.values))[lane]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, value: f64) {
+        bytemuck::cast_slice_mut(std::slice::from_mut(&mut self.values))[lane] = value;
+    }
+
+    #[inline(always)]
+    pub fn plus_product(self, a: impl Operand<S>, b: impl Operand<S>) -> Self {
+        self.with(self.simd.mul_add_e_f64s(a.spread(self.simd), b.spread(self.simd), self.values))
+    }
+
+    #[inline(always)]
+    pub fn plus_dot(mut self, a: &[impl Operand<S>], b: &[Self]) -> Self {
+        for (&a, &b) in a.iter().zip(b) {
+            self = self.plus_product(a, b);
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn recip(self) -> Self {
+        self.with(self.simd.div_f64s(1.0.spread(self.simd), self.values))
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        self.with(self.simd.sqrt_f64s(self.values))
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        self.with(self.simd.min_f64s(self.values, other.values))
+    }
+
+    /// The natural logarithm; NaN unless positive and finite. `f64::ln` would take each lane apart.
+    #[inline(always)]
+    pub fn ln(self) -> Self {
+        const ROOT_HALF: u64 = std::f64::consts::FRAC_1_SQRT_2.to_bits();
+        let (mut mantissa, mut exponent) = (self, self);
+        for lane in 0..Self::COUNT {
+            let value = self.get(lane);
+            let power = value.to_bits().wrapping_sub(ROOT_HALF) as i64 >> 52;
+            mantissa.set(lane, f64::from_bits(value.to_bits().wrapping_sub((power << 52) as u64)));
+            let valid = (value > 0.0) & (value < f64::INFINITY);
+            exponent.set(lane, if valid { f64::from(power as i32) } else { f64::NAN });
+        }
+        // ln m = 2 atanh z, where |z| < 0.172 because m lies between √½ and √2.
+        let z = (mantissa - 1.0) * (mantissa + 1.0).recip();
+        let zero = Self::zero(self.simd);
+        let mut series = zero;
+        for term in (0..10).rev() {
+            series = (zero + 2.0 / f64::from(2 * term + 1)).plus_product(series, z * z);
+        }
+        (z * series).plus_product(exponent, std::f64::consts::LN_2)
+    }
+}
+
+macro_rules! operator {
+    ($trait:ident, $method:ident, $instruction:ident) => {
+        impl<S: Simd, T: Operand<S>> $trait<T> for Lanes<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: T) -> Self {
+                self.with(self.simd.$instruction(self.values, other.spread(self.simd)))
+            }
+        }
+    };
+}
+operator!(Add, add, add_f64s);
+operator!(Sub, sub, sub_f64s);
+operator!(Mul, mul, mul_f64s);
+
+impl<S: Simd, T: Operand<S>> AddAssign<T> for Lanes<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: T) {
+        *self = *self + other;
+    }
+}
+
+impl<S: Simd> Neg for Lanes<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        self.with(self.simd.neg_f64s(self.values))
+    }
+}
+
+/// `sums += factor * values`
+#[inline(always)]
+pub fn add_scaled<S: Simd>(
+    sums: &mut [Lanes<S>],
+    factor: impl Operand<S>,
+    values: &[impl Operand<S>],
+) {
+    for (sum, &value) in sums.iter_mut().zip(values) {
+        *sum = sum.plus_product(factor, value);
+    }
+}
+
+/// `sums += a * b`, element by element.
+#[inline(always)]
+pub fn add_products<S: Simd>(sums: &mut [Lanes<S>], a: &[impl Operand<S>], b: &[Lanes<S>]) {
+    for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
+        *sum = sum.plus_product(a, b);
+    }
+}
+
+/// Copies numbers that may be shared into all lanes.
+#[inline(always)]
+pub fn assign<S: Simd>(targets: &mut [Lanes<S>], values: &[impl Operand<S>]) {
+    for (target, &value) in targets.iter_mut().zip(values) {
+        target.values = value.spread(target.simd);
+    }
+}
+
+#[inline(always)]
+pub fn read_lane<S: Simd>(source: &[Lanes<S>], lane: usize, values: &mut [f64]) {
+    for (value, source) in values.iter_mut().zip(source) {
+        *value = source.get(lane);
+    }
+}
+
+#[inline(always)]
+pub fn write_lane<S: Simd>(targets: &mut [Lanes<S>], lane: usize, values: &[f64]) {
+    for (target, &value) in targets.iter_mut().zip(values) {
+        target.set(lane, value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn ln(value: f64) -> f64 {
+        (Lanes::zero(pulp::Scalar) + value).ln().get(0)
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::config(512))]
+
+        #[test]
+        fn the_logarithm_is_the_standard_one(power in -700.0..700.0f64, shrink in 0..6) {
+            let value = (power / 10f64.powi(shrink)).exp();
+            prop_assert!((ln(value) - value.ln()).abs() <= 1e-15 * value.ln().abs());
+        }
+    }
+
+    #[test]
+    fn the_logarithm_of_what_is_not_a_variance_is_nan() {
+        assert!([0.0, -1.0, f64::INFINITY, f64::NAN].into_iter().all(|value| ln(value).is_nan()));
+    }
+}

@@ -1,0 +1,240 @@
+//! Fixed effects fitted from the node sums G_k alone, at a cost that the samples do not enter.
+//!
+//! The equations hold the design's columns z, then the marker's terms x for each trait.
+
+use faer::{Mat, MatRef};
+use pulp::Simd;
+
+use super::summed_moments::Scratch;
+use super::{FixedEffects, Moments, Precision};
+use crate::frame::Frame;
+use crate::lanes::{
+    Grid, Lanes, Shape, add_scaled, assign, back_substitute, eliminate, invert_factor,
+    row_products, write_lane,
+};
+use crate::symmetric::{pair, pairs, triangle};
+
+/// G_k of markers, each in a column, with k running fastest.
+pub struct MarkerSums {
+    pub terms: usize,
+    /// For each pair of the marker's terms.
+    pub squares: Mat<f64>,
+    /// For each term, with each trait and then with each of the design's columns.
+    pub products: Mat<f64>,
+}
+
+impl MarkerSums {
+    /// The sums of one marker, from its rotated terms.
+    pub fn of_one(frame: &Frame, marker: MatRef<f64>) -> Self {
+        let nodes = &frame.design.nodes;
+        let partners = faer::concat![[frame.response, frame.design.columns]];
+        let squares = crate::design::pair_sums(nodes, marker);
+        let mut products = Grid::new(marker.ncols(), partners.ncols() * nodes.len(), 0.0);
+        for (term, column) in marker.col_iter().enumerate() {
+            nodes.sums(column, partners.as_ref(), &mut products[term]);
+        }
+        let column = |cells: &[f64]| Mat::from_fn(cells.len(), 1, |row, _| cells[row]);
+        Self {
+            terms: marker.ncols(),
+            squares: column(squares.cells()),
+            products: column(products.cells()),
+        }
+    }
+}
+
+pub struct Summed<'a, S: Simd> {
+    pub(super) frame: &'a Frame<'a>,
+    pub(super) column_sums: &'a Grid<f64>,
+    markers: &'a MarkerSums,
+    pub(super) terms: usize,
+    /// The loaded markers' sums, as in [`MarkerSums`].
+    pub(super) squares: Grid<Lanes<S>>,
+    pub(super) products: Grid<Lanes<S>>,
+    /// W c_g for each group, and c_g' W c_h for each pair of groups.
+    pub(super) loaded: Grid<Lanes<S>>,
+    between_groups: Grid<Lanes<S>>,
+    /// X'V⁻¹X, and below it X'V⁻¹y, the inverse of the factor and each t_p.
+    pub(super) system: Grid<Lanes<S>>,
+    pub(super) coefficients: Vec<Lanes<S>>,
+    /// The lower triangle of C.
+    pub(super) inverse: Grid<Lanes<S>>,
+    pub(super) scratch: Scratch<S>,
+    pub(super) zero: Lanes<S>,
+}
+
+impl<'a, S: Simd> Summed<'a, S> {
+    pub fn new(frame: &'a Frame, markers: &'a MarkerSums, zero: Lanes<S>) -> Self {
+        let (design, terms) = (frame.design, markers.terms);
+        let (traits, columns, groups) =
+            (design.traits, design.columns.ncols(), design.groups.len());
+        let size = columns + terms * traits;
+        let by_node = |rows| Grid::new(rows, design.nodes.len(), zero);
+        Self {
+            frame,
+            column_sums: design
+                .column_sums
+                .as_ref()
+                .expect("markers are summed only for a summed design"),
+            markers,
+            terms,
+            squares: by_node(triangle(terms)),
+            products: by_node(terms * (traits + columns)),
+            loaded: by_node(groups * traits),
+            between_groups: by_node(triangle(groups)),
+            system: Grid::new(2 * size + 1 + design.parameters(), size, zero),
+            coefficients: vec![zero; size],
+            inverse: Grid::new(size, size, zero),
+            scratch: Scratch::new(design, zero),
+            zero,
+        }
+    }
+
+    /// The row of `products` for a term with the first trait.
+    #[inline(always)]
+    pub(super) fn first_product(&self, term: usize) -> usize {
+        term * (self.frame.design.traits + self.frame.design.columns.ncols())
+    }
+
+    /// The equation of a marker's term on a trait.
+    #[inline(always)]
+    pub(super) fn equation(&self, term: usize, index: usize) -> usize {
+        self.frame.design.columns.ncols() + term * self.frame.design.traits + index
+    }
+
+    #[inline(always)]
+    fn apply_loadings(&mut self, precision: &Precision<S>) {
+        let (traits, loadings) = (precision.traits, &self.frame.loadings);
+        self.loaded.fill(self.zero);
+        self.between_groups.fill(self.zero);
+        for group in 0..self.frame.design.groups.len() {
+            for a in 0..traits {
+                for b in 0..traits {
+                    add_scaled(
+                        &mut self.loaded[group * traits + a],
+                        loadings[group][b],
+                        precision.entry(a, b),
+                    );
+                }
+                for other in 0..=group {
+                    add_scaled(
+                        &mut self.between_groups[pair(group, other)],
+                        loadings[other][a],
+                        &self.loaded[group * traits + a],
+                    );
+                }
+            }
+        }
+    }
+
+    /// N[a, b] = Σ (c_a' W_k c_b) G_k[a, b], for the design's columns.
+    #[inline(always)]
+    fn assemble_columns(&mut self) {
+        let (frame, zero, right) = (self.frame, self.zero, self.system.width());
+        let (traits, groups) = (frame.design.traits, &frame.design.groups);
+        for (group, own) in groups.iter().enumerate() {
+            let loaded = group * traits..(group + 1) * traits;
+            for a in own.columns.clone() {
+                for (other, theirs) in groups[..=group].iter().enumerate() {
+                    let between = &self.between_groups[pair(group, other)];
+                    for b in theirs.columns.start..theirs.columns.end.min(a + 1) {
+                        self.system[a][b] =
+                            zero.plus_dot(&self.column_sums[triangle(a) + b], between);
+                    }
+                }
+                let with_traits = frame.column_response_sums.rows(a * traits..(a + 1) * traits);
+                self.system[right][a] =
+                    zero.plus_dot(with_traits, self.loaded.rows(loaded.clone()));
+                for term in 0..self.terms {
+                    let with_marker = &self.products[self.first_product(term) + traits + a];
+                    for (index, row) in loaded.clone().enumerate() {
+                        let equation = self.equation(term, index);
+                        self.system[equation][a] = zero.plus_dot(with_marker, &self.loaded[row]);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn assemble_marker(&mut self, precision: &Precision<S>) {
+        let (zero, right) = (self.zero, self.system.width());
+        for term in 0..self.terms {
+            for a in 0..precision.traits {
+                let (equation, mut with_response) = (self.equation(term, a), zero);
+                for b in 0..precision.traits {
+                    let weights = precision.entry(a, b);
+                    with_response +=
+                        zero.plus_dot(&self.products[self.first_product(term) + b], weights);
+                    for other in 0..term + usize::from(b <= a) {
+                        let column = self.equation(other, b);
+                        self.system[equation][column] =
+                            zero.plus_dot(&self.squares[pair(term, other)], weights);
+                    }
+                }
+                self.system[right][equation] = with_response;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn solve(&mut self, precision: &Precision<S>, moments: &mut Moments<S>) {
+        let (zero, size, first) = (self.zero, self.system.width(), self.equation(0, 0));
+        for equation in first..size {
+            self.coefficients[equation] = self.system[equation][equation];
+        }
+        eliminate(&mut self.system, 0..size + 1, zero);
+
+        moments.independence = zero + 1.0;
+        moments.deviance = -zero.plus_dot(&self.system[size], &self.system[size]);
+        for equation in 0..size {
+            let inverse_root = self.system[equation][equation];
+            moments.deviance = moments.deviance.plus_product(inverse_root.ln(), -2.0);
+            if equation >= first {
+                let share = (inverse_root * inverse_root * self.coefficients[equation]).recip();
+                moments.independence = moments.independence.min(share);
+            }
+        }
+        for (entry, (a, b)) in pairs(precision.traits).enumerate() {
+            let product =
+                zero.plus_dot(&self.frame.response_sums[entry], &precision.entries[entry]);
+            moments.deviance =
+                moments.deviance.plus_product(product, if a == b { 1.0 } else { 2.0 });
+        }
+
+        assign(&mut self.coefficients, &self.system[size]);
+        back_substitute(&self.system, &mut self.coefficients);
+        invert_factor(&mut self.system, size + 1, zero);
+        let root = (&self.system, size + 1..2 * size + 1);
+        row_products(root.clone(), root, Shape::LowerOfTriangle, zero, &mut self.inverse);
+
+        assign(&mut moments.effects, &self.coefficients[first..]);
+        for (cell, (a, b)) in moments.effect_covariance.iter_mut().zip(pairs(size - first)) {
+            *cell = self.inverse[first + a][first + b];
+        }
+    }
+}
+
+impl<S: Simd> FixedEffects<S> for Summed<'_, S> {
+    fn marker_terms(&self) -> usize {
+        self.terms
+    }
+
+    fn load(&mut self, lane: usize, marker: usize) {
+        write_lane(self.squares.cells_mut(), lane, self.markers.squares.col_as_slice(marker));
+        write_lane(self.products.cells_mut(), lane, self.markers.products.col_as_slice(marker));
+    }
+
+    fn fit(&mut self, _: &[Lanes<S>], precision: &Precision<S>, moments: &mut Moments<S>) {
+        self.zero.vectorize(
+            #[inline(always)]
+            || {
+                self.apply_loadings(precision);
+                self.assemble_columns();
+                self.assemble_marker(precision);
+                self.solve(precision, moments);
+                self.sum_residuals(precision, moments);
+                self.sum_leverages(moments);
+            },
+        );
+    }
+}

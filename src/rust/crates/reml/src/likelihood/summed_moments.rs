@@ -1,0 +1,253 @@
+//! R_k, T_k and t' C t from the node sums, once the equations are solved.
+//!
+//! ρ_k[v] = G_k[v, residuals] is the vector over traits from which both R_k and t_p follow.
+
+use pulp::Simd;
+
+use super::{Moments, Precision, Summed};
+use crate::design::Design;
+use crate::lanes::{Grid, Lanes, Shape, add_products, add_scaled, assign, eliminate, row_products};
+use crate::symmetric::{pair, pairs, triangle};
+
+/// The side of a sum G_k[v, ·].
+#[derive(Clone, Copy)]
+enum Vector {
+    Trait(usize),
+    Term(usize),
+    Column(usize),
+}
+
+pub(super) struct Scratch<S: Simd> {
+    rho: Grid<Lanes<S>>,
+    /// Σ b_a ρ[a] over the columns of a group; later that group's half of T_k.
+    of_group: Grid<Lanes<S>>,
+    one: Vec<Lanes<S>>,
+    /// σ W ρ and then W ρ.
+    weighted: Grid<Lanes<S>>,
+    /// Those against W c.
+    outer: Grid<Lanes<S>>,
+}
+
+impl<S: Simd> Scratch<S> {
+    pub(super) fn new(design: &Design, zero: Lanes<S>) -> Self {
+        let (traits, nodes) = (design.traits, design.nodes.len());
+        Self {
+            rho: Grid::new(traits, nodes, zero),
+            of_group: Grid::new(traits, nodes, zero),
+            one: vec![zero; nodes],
+            weighted: Grid::new(2 * traits, nodes, zero),
+            outer: Grid::new(triangle(traits), 2 * traits, zero),
+        }
+    }
+}
+
+impl<S: Simd> Summed<'_, S> {
+    /// Fills `rho` for one vector: its sums with the traits, less those with the fitted effects.
+    #[inline(always)]
+    fn sum_with_residuals(&mut self, vector: Vector) {
+        let (frame, traits) = (self.frame, self.frame.design.traits);
+        let (stride, first_effect) = (self.first_product(1), self.equation(0, 0));
+        let Scratch { rho, one, .. } = &mut self.scratch;
+        for index in 0..traits {
+            match vector {
+                Vector::Trait(own) => {
+                    assign(&mut rho[index], &frame.response_sums[pair(own, index)])
+                }
+                Vector::Term(own) => assign(&mut rho[index], &self.products[own * stride + index]),
+                Vector::Column(own) => {
+                    assign(&mut rho[index], &frame.column_response_sums[own * traits + index])
+                }
+            }
+            for term in 0..self.terms {
+                let with_term = match vector {
+                    Vector::Trait(own) => &self.products[term * stride + own],
+                    Vector::Term(own) => &self.squares[pair(own, term)],
+                    Vector::Column(own) => &self.products[term * stride + traits + own],
+                };
+                add_scaled(
+                    &mut rho[index],
+                    -self.coefficients[first_effect + term * traits + index],
+                    with_term,
+                );
+            }
+        }
+        for (group, members) in frame.design.groups.iter().enumerate() {
+            one.fill(self.zero);
+            for column in members.columns.clone() {
+                let slope = self.coefficients[column];
+                match vector {
+                    Vector::Trait(own) => {
+                        add_scaled(one, slope, &frame.column_response_sums[column * traits + own])
+                    }
+                    Vector::Term(own) => {
+                        add_scaled(one, slope, &self.products[own * stride + traits + column])
+                    }
+                    Vector::Column(own) => {
+                        add_scaled(one, slope, &self.column_sums[pair(own, column)])
+                    }
+                }
+            }
+            for index in 0..traits {
+                add_scaled(&mut rho[index], -frame.loadings[group][index], one);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn weigh_rho(&mut self, precision: &Precision<S>) {
+        let (traits, Scratch { rho, weighted, .. }) = (precision.traits, &mut self.scratch);
+        for a in 0..traits {
+            weighted[traits + a].fill(self.zero);
+            for b in 0..traits {
+                add_products(&mut weighted[traits + a], precision.entry(a, b), &rho[b]);
+            }
+            for (node, &value) in self.frame.design.nodes.values.iter().enumerate() {
+                weighted[a][node] = weighted[traits + a][node] * value;
+            }
+        }
+    }
+
+    /// t_p = Σ m_p (W c)' Δ_p (W ρ) for one equation, whose W c has its entries at `row` of `outer`.
+    #[inline(always)]
+    fn write_working(&mut self, equation: usize, row: impl Fn(usize) -> usize) {
+        let (traits, first) = (self.frame.design.traits, 2 * self.system.width() + 1);
+        for (entry, (a, b)) in pairs(traits).enumerate() {
+            for matrix in 0..2 {
+                let (outer, at) = (&self.scratch.outer, matrix * traits);
+                self.system[first + matrix * triangle(traits) + entry][equation] =
+                    outer[row(a)][at + b] + outer[row(b)][at + a];
+            }
+        }
+    }
+
+    /// R_k = Σ γ_a c_a ρ_k[a]', with γ one for a trait and minus the coefficient otherwise.
+    #[inline(always)]
+    pub(super) fn sum_residuals(&mut self, precision: &Precision<S>, moments: &mut Moments<S>) {
+        let (frame, traits, zero) = (self.frame, precision.traits, self.zero);
+        for a in 0..traits {
+            self.sum_with_residuals(Vector::Trait(a));
+            assign(
+                moments.residual.rows_mut(triangle(a)..triangle(a + 1)),
+                self.scratch.rho.cells(),
+            );
+        }
+        for term in 0..self.terms {
+            self.sum_with_residuals(Vector::Term(term));
+            self.weigh_rho(precision);
+            let weighted = (&self.scratch.weighted, 0..2 * traits);
+            row_products(
+                (&precision.entries, 0..triangle(traits)),
+                weighted,
+                Shape::Full,
+                zero,
+                &mut self.scratch.outer,
+            );
+            for a in 0..traits {
+                let equation = self.equation(term, a);
+                self.write_working(equation, |b| pair(a, b));
+                add_scaled(
+                    moments.residual.rows_mut(triangle(a)..triangle(a + 1)),
+                    -self.coefficients[equation],
+                    self.scratch.rho.cells(),
+                );
+            }
+        }
+        for (group, members) in frame.design.groups.iter().enumerate() {
+            self.scratch.of_group.fill(zero);
+            for column in members.columns.clone() {
+                self.sum_with_residuals(Vector::Column(column));
+                self.weigh_rho(precision);
+                let Scratch { rho, of_group, weighted, outer, .. } = &mut self.scratch;
+                add_scaled(of_group.cells_mut(), self.coefficients[column], rho.cells());
+                row_products(
+                    (&self.loaded, group * traits..(group + 1) * traits),
+                    (weighted, 0..2 * traits),
+                    Shape::Full,
+                    zero,
+                    outer,
+                );
+                self.write_working(column, |a| a);
+            }
+            for a in 0..traits {
+                add_scaled(
+                    moments.residual.rows_mut(triangle(a)..triangle(a + 1)),
+                    -frame.loadings[group][a],
+                    self.scratch.of_group.cells(),
+                );
+            }
+        }
+        let first = 2 * self.system.width() + 1;
+        let working = first..first + frame.design.parameters();
+        eliminate(&mut self.system, working.clone(), zero);
+        row_products(
+            (&self.system, working.clone()),
+            (&self.system, working),
+            Shape::Lower,
+            zero,
+            &mut moments.absorbed,
+        );
+    }
+
+    /// T_k = Σ C[a, b] G_k[a, b] c_a c_b'
+    #[inline(always)]
+    pub(super) fn sum_leverages(&mut self, moments: &mut Moments<S>) {
+        let (frame, traits) = (self.frame, self.frame.design.traits);
+        moments.leverage.fill(self.zero);
+        for (entry, (a, b)) in pairs(traits).enumerate() {
+            for term in 0..self.terms {
+                for other in 0..self.terms {
+                    let covariance =
+                        moments.effect_covariance[pair(term * traits + a, other * traits + b)];
+                    add_scaled(
+                        &mut moments.leverage[entry],
+                        covariance,
+                        &self.squares[pair(term, other)],
+                    );
+                }
+            }
+        }
+        for group in 0..frame.design.groups.len() {
+            self.sum_half_of_group(group);
+            let (loading, half) = (&frame.loadings[group], &self.scratch.of_group);
+            for (entry, (a, b)) in pairs(traits).enumerate() {
+                add_scaled(&mut moments.leverage[entry], loading[a], &half[b]);
+                add_scaled(&mut moments.leverage[entry], loading[b], &half[a]);
+            }
+        }
+    }
+
+    /// Σ C[a, b] G_k[a, b] c_b over a group's columns a, and the marker's and earlier columns b.
+    #[inline(always)]
+    fn sum_half_of_group(&mut self, group: usize) {
+        let (frame, traits) = (self.frame, self.frame.design.traits);
+        let (own, stride, first_effect) =
+            (&frame.design.groups[group].columns, self.first_product(1), self.equation(0, 0));
+        let Scratch { of_group, one, .. } = &mut self.scratch;
+        of_group.fill(self.zero);
+        for (other, theirs) in frame.design.groups[..=group].iter().enumerate() {
+            one.fill(self.zero);
+            for a in own.clone() {
+                for b in theirs.columns.start..theirs.columns.end.min(a + 1) {
+                    let covariance =
+                        if a == b { self.inverse[a][b] * 0.5 } else { self.inverse[a][b] };
+                    add_scaled(one, covariance, &self.column_sums[triangle(a) + b]);
+                }
+            }
+            for index in 0..traits {
+                add_scaled(&mut of_group[index], frame.loadings[other][index], one);
+            }
+        }
+        for term in 0..self.terms {
+            for index in 0..traits {
+                for a in own.clone() {
+                    let covariance = self.inverse[first_effect + term * traits + index][a];
+                    add_scaled(
+                        &mut of_group[index],
+                        covariance,
+                        &self.products[term * stride + traits + a],
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! −2 log L with its gradient and Hessian in the entries of the factors.
+
+use pulp::Simd;
+
+use super::Factors;
+use crate::frame::Frame;
+use crate::lanes::{Grid, Lanes};
+use crate::likelihood::{Curvature, Derivatives, FixedEffects, Moments, Precision};
+
+pub struct Objective<'a, S: Simd> {
+    pub covariances: Vec<Lanes<S>>,
+    pub moments: Moments<S>,
+    pub deviance: Lanes<S>,
+    pub derivatives: Derivatives<'a, S>,
+    pub gradient: Vec<Lanes<S>>,
+    pub hessian: Grid<Lanes<S>>,
+    frame: &'a Frame<'a>,
+    factors: &'a Factors,
+    precision: Precision<S>,
+    scratch: Vec<Lanes<S>>,
+    zero: Lanes<S>,
+}
+
+impl<'a, S: Simd> Objective<'a, S> {
+    pub fn new(
+        frame: &'a Frame,
+        factors: &'a Factors,
+        marker_terms: usize,
+        zero: Lanes<S>,
+    ) -> Self {
+        let design = frame.design;
+        Self {
+            covariances: vec![zero; design.parameters()],
+            moments: Moments::new(design, marker_terms, zero),
+            deviance: zero,
+            derivatives: Derivatives::new(frame, zero),
+            gradient: vec![zero; factors.len()],
+            hessian: Grid::new(factors.len(), factors.len(), zero),
+            frame,
+            factors,
+            precision: Precision::new(design.traits, design.nodes.len(), zero),
+            scratch: vec![zero; design.parameters()],
+            zero,
+        }
+    }
+
+    pub fn evaluate(&mut self, point: &[Lanes<S>], fixed: &mut dyn FixedEffects<S>) {
+        self.zero.vectorize(
+            #[inline(always)]
+            || {
+                self.factors.covariances(point, self.zero, &mut self.covariances);
+                self.precision.update(&self.covariances, &self.frame.design.nodes);
+                fixed.fit(&self.covariances, &self.precision, &mut self.moments);
+                self.derivatives.update_gradient(&self.covariances, &self.precision, &self.moments);
+                self.factors.chain(
+                    point,
+                    self.zero,
+                    &self.derivatives.gradient,
+                    &mut self.gradient,
+                );
+                self.deviance =
+                    self.precision.log_det + self.moments.deviance + self.derivatives.penalty;
+            },
+        );
+    }
+
+    /// Follows [`Self::evaluate`] at the same point.
+    pub fn update_hessian(&mut self, point: &[Lanes<S>]) {
+        self.update_curvature(Curvature::Observed);
+        self.zero.vectorize(
+            #[inline(always)]
+            || {
+                let derivatives =
+                    (self.derivatives.gradient.as_slice(), &self.derivatives.curvature);
+                self.factors.hessian(
+                    point,
+                    self.zero,
+                    derivatives,
+                    &mut self.scratch,
+                    &mut self.hessian,
+                );
+            },
+        );
+    }
+
+    pub fn update_curvature(&mut self, kind: Curvature) {
+        self.zero.vectorize(
+            #[inline(always)]
+            || self.derivatives.update_curvature(kind, &self.precision, &self.moments),
+        );
+    }
+}

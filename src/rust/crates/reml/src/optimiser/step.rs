@@ -1,0 +1,94 @@
+//! Newton's step, damped until the Hessian is positive definite and the step is short enough.
+
+use pulp::Simd;
+
+use crate::lanes::{Grid, Lanes, assign, back_substitute, eliminate};
+
+/// Dampings are in units of the degrees of freedom, with which the Hessian grows. This one is
+/// always there, for directions in which the likelihood is flat.
+const RIDGE: f64 = 1e-8;
+const LEAST_DAMPING: f64 = 1e-4;
+const GROWTH: f64 = 4.0;
+const MOST_ATTEMPTS: usize = 30;
+
+/// What one lane asks of its step, and what it remembers from the last.
+#[derive(Clone, Copy, Default)]
+pub struct Trust {
+    /// Zero where the lane needs no step.
+    pub radius: f64,
+    pub damping: f64,
+}
+
+pub struct Step<S: Simd> {
+    /// To be subtracted from the point.
+    pub direction: Vec<Lanes<S>>,
+    /// g' H⁻¹ g: twice the fall in −2 log L that the step promises.
+    pub decrement: Lanes<S>,
+    length: Lanes<S>,
+    system: Grid<Lanes<S>>,
+    degrees_of_freedom: f64,
+    zero: Lanes<S>,
+}
+
+impl<S: Simd> Step<S> {
+    pub fn new(size: usize, degrees_of_freedom: f64, zero: Lanes<S>) -> Self {
+        Self {
+            direction: vec![zero; size],
+            decrement: zero,
+            length: zero,
+            system: Grid::new(size + 1, size, zero),
+            degrees_of_freedom,
+            zero,
+        }
+    }
+
+    pub fn length(&self, lane: usize) -> f64 {
+        self.length.get(lane)
+    }
+
+    /// Leaves in each lane's `damping` what it needed: zero for a plain Newton step.
+    pub fn find(&mut self, gradient: &[Lanes<S>], hessian: &Grid<Lanes<S>>, trusts: &mut [Trust]) {
+        let mut damping = self.zero;
+        for (lane, trust) in trusts.iter().enumerate() {
+            let relaxed = trust.damping / (GROWTH * GROWTH);
+            damping.set(lane, if relaxed > GROWTH * LEAST_DAMPING { relaxed } else { 0.0 });
+        }
+        for _ in 0..MOST_ATTEMPTS {
+            self.solve(gradient, hessian, damping);
+            let mut settled = true;
+            for (lane, trust) in trusts.iter().enumerate() {
+                let acceptable = self.length.get(lane) <= trust.radius;
+                if trust.radius > 0.0 && !acceptable {
+                    let next = GROWTH * damping.get(lane);
+                    damping.set(lane, next.max(trust.damping / GROWTH).max(LEAST_DAMPING));
+                    settled = false;
+                }
+            }
+            if settled {
+                break;
+            }
+        }
+        for (lane, trust) in trusts.iter_mut().enumerate().filter(|(_, trust)| trust.radius > 0.0) {
+            trust.damping = damping.get(lane);
+        }
+    }
+
+    fn solve(&mut self, gradient: &[Lanes<S>], hessian: &Grid<Lanes<S>>, damping: Lanes<S>) {
+        self.zero.vectorize(
+            #[inline(always)]
+            || {
+                let size = gradient.len();
+                for row in 0..size {
+                    assign(&mut self.system[row][..=row], &hessian[row]);
+                    self.system[row][row] += (damping + RIDGE) * self.degrees_of_freedom;
+                }
+                assign(&mut self.system[size], gradient);
+                eliminate(&mut self.system, 0..size + 1, self.zero);
+                self.decrement = self.zero.plus_dot(&self.system[size], &self.system[size]);
+                assign(&mut self.direction, &self.system[size]);
+                back_substitute(&self.system, &mut self.direction);
+                self.length = self.zero.plus_dot(&self.direction, &self.direction).sqrt();
+            },
+        );
+    }
+}

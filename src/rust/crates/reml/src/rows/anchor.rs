@@ -1,0 +1,158 @@
+//! The design's own equations Z'V⁻¹Z, inverted at one F and E.
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Col, ColRef, Mat, MatRef, Par, Scale};
+
+use super::weights::{Fields, RowWeights, working_terms};
+use crate::frame::Frame;
+use crate::symmetric::{invert, pack, triangle};
+
+pub struct Anchor {
+    pub inverse: Mat<f64>,
+    pub log_det: f64,
+}
+
+/// Each group's columns, their first position and their loading.
+fn groups<'a>(frame: &'a Frame) -> impl Iterator<Item = (MatRef<'a, f64>, usize, ColRef<'a, f64>)> {
+    frame.design.groups.iter().enumerate().map(|(index, group)| {
+        (
+            frame.design.columns.get(.., group.columns.clone()),
+            group.columns.start,
+            ColRef::from_slice(&frame.loadings[index]),
+        )
+    })
+}
+
+impl Anchor {
+    pub fn new(frame: &Frame, weights: &RowWeights) -> Option<Self> {
+        let size = frame.design.columns.ncols();
+        let mut equations = Mat::zeros(size, size);
+        for (group, (own, row, _)) in groups(frame).enumerate() {
+            let loaded = weights.loaded(&frame.loadings[group]);
+            for (theirs, column, loading) in groups(frame).take(group + 1) {
+                let block = equations.submatrix_mut(row, column, own.ncols(), theirs.ncols());
+                matmul(
+                    block,
+                    Accum::Replace,
+                    own.transpose(),
+                    (&loaded * loading).as_diagonal() * theirs,
+                    1.0,
+                    Par::Seq,
+                );
+            }
+        }
+        let (inverse, log_det) = invert(equations.as_ref())?;
+        Some(Self { inverse, log_det })
+    }
+
+    /// The columns' share of T_k: nodes by entries.
+    pub fn leverage(&self, frame: &Frame) -> Mat<f64> {
+        let mut leverage = Mat::zeros(frame.design.nodes.len(), triangle(frame.design.traits));
+        for (own, row, own_loading) in groups(frame) {
+            for (theirs, column, loading) in
+                groups(frame).take_while(|&(_, column, _)| column <= row)
+            {
+                let spread = own * self.inverse.submatrix(row, column, own.ncols(), theirs.ncols());
+                let mut by_row = Col::<f64>::zeros(own.nrows());
+                for (spread, theirs) in spread.col_iter().zip(theirs.col_iter()) {
+                    faer::zip!(&mut by_row, spread, theirs)
+                        .for_each(|faer::unzip!(sum, a, b)| *sum += *a * *b);
+                }
+                let outer = Scale(if row == column { 0.5 } else { 1.0 })
+                    * (own_loading * loading.transpose());
+                let outer: Vec<f64> = pack((&outer + outer.transpose()).as_ref()).collect();
+                leverage += frame.design.nodes.lagrange.transpose()
+                    * by_row
+                    * ColRef::from_slice(&outer).transpose();
+            }
+        }
+        leverage
+    }
+
+    /// The columns' share of t' C t.
+    pub fn absorbed(
+        &self,
+        frame: &Frame,
+        weights: &RowWeights,
+        weighted_residual: MatRef<f64>,
+    ) -> Mat<f64> {
+        let mut working = Mat::zeros(self.inverse.nrows(), frame.design.parameters());
+        for (group, (own, row, _)) in groups(frame).enumerate() {
+            let terms = working_terms(
+                frame,
+                weights.loaded(&frame.loadings[group]).as_ref(),
+                weighted_residual,
+            );
+            working.subrows_mut(row, own.ncols()).copy_from(own.transpose() * terms);
+        }
+        working.transpose() * &self.inverse * &working
+    }
+
+    /// Takes the columns' fit off the `chosen` fields, given V⁻¹ times those. That is exact at
+    /// this anchor's F and E, and a step toward it nearby. Gives the coefficients, and by how much
+    /// each field's quadratic form fell.
+    pub fn project(
+        &self,
+        frame: &Frame,
+        fields: &mut Fields,
+        weighted: &Fields,
+        chosen: &[usize],
+    ) -> (Mat<f64>, Vec<f64>) {
+        let mut right = Mat::zeros(self.inverse.nrows(), chosen.len());
+        let mut by_row = Mat::zeros(frame.response.nrows(), chosen.len());
+        for (own, row, loading) in groups(frame) {
+            for (column, &field) in by_row.col_iter_mut().zip(chosen) {
+                matmul(column, Accum::Replace, weighted.get(field), loading, 1.0, Par::Seq);
+            }
+            matmul(
+                right.subrows_mut(row, own.ncols()),
+                Accum::Replace,
+                own.transpose(),
+                &by_row,
+                1.0,
+                Par::Seq,
+            );
+        }
+        let coefficients = &self.inverse * &right;
+        for (own, row, loading) in groups(frame) {
+            matmul(
+                &mut by_row,
+                Accum::Replace,
+                own,
+                coefficients.subrows(row, own.ncols()),
+                1.0,
+                Par::Seq,
+            );
+            for (column, &field) in by_row.col_iter().zip(chosen) {
+                matmul(
+                    fields.get_mut(field),
+                    Accum::Add,
+                    column,
+                    loading.transpose(),
+                    -1.0,
+                    Par::Seq,
+                );
+            }
+        }
+        let gains = right
+            .col_iter()
+            .zip(coefficients.col_iter())
+            .map(|(right, solved)| right.transpose() * solved)
+            .collect();
+        (coefficients, gains)
+    }
+
+    /// The columns' coefficients for one field, and its residuals.
+    pub fn regress(
+        &self,
+        frame: &Frame,
+        weights: &RowWeights,
+        field: MatRef<f64>,
+    ) -> (Col<f64>, Mat<f64>) {
+        let (mut fields, mut weighted) = (Fields::new(1, frame), Fields::new(1, frame));
+        fields.get_mut(0).copy_from(field);
+        weights.apply(field, weighted.get_mut(0));
+        let (coefficients, _) = self.project(frame, &mut fields, &weighted, &[0]);
+        (coefficients.col(0).to_owned(), fields.get(0).to_owned())
+    }
+}

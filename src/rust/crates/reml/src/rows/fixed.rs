@@ -1,0 +1,232 @@
+//! The moments of a marker's fit, from its columns and the response with the design's projected out.
+
+use faer::{Col, Mat, MatRef, Side};
+use pulp::Simd;
+
+use super::weights::{add_row_products, working_terms};
+use super::{Anchor, Expansion, Fields, RowWeights};
+use crate::covariances::Covariances;
+use crate::frame::Frame;
+use crate::lanes::{Lanes, read_lane, write_lane};
+use crate::likelihood::{FixedEffects, Moments, Precision};
+use crate::symmetric::{pack, triangle};
+
+/// The relative error left in a quadratic form at which projecting stops.
+const PROJECTED: f64 = 1e-12;
+const MOST_PROJECTIONS: usize = 6;
+
+#[derive(Clone, Copy)]
+pub struct RowMarkers<'a> {
+    /// A column for each term of each marker.
+    pub rotated: MatRef<'a, f64>,
+    pub terms: usize,
+    /// Without one, the design's equations are factored at every evaluation.
+    pub expansion: Option<&'a Expansion>,
+}
+
+pub struct OnRows<'a> {
+    frame: &'a Frame<'a>,
+    markers: RowMarkers<'a>,
+    /// For each lane the marker's columns and then the response, kept between evaluations.
+    fields: Fields,
+    weighted: Fields,
+    loaded: Vec<Option<usize>>,
+}
+
+impl<'a> OnRows<'a> {
+    pub fn new(frame: &'a Frame, markers: RowMarkers<'a>, lanes: usize) -> Self {
+        let count = lanes * (markers.terms * frame.design.traits + 1);
+        Self {
+            frame,
+            markers,
+            fields: Fields::new(count, frame),
+            weighted: Fields::new(count, frame),
+            loaded: vec![None; lanes],
+        }
+    }
+
+    fn effects(&self) -> usize {
+        self.markers.terms * self.frame.design.traits
+    }
+
+    /// Projects each field until its error, which shrinks by `distance` each time, is negligible.
+    fn project(&mut self, anchor: &Anchor, lanes: &[Option<(RowWeights, f64)>]) {
+        let width = self.effects() + 1;
+        let mut pending: Vec<usize> =
+            (0..lanes.len() * width).filter(|field| lanes[field / width].is_some()).collect();
+        let weigh = |this: &mut Self, chosen: &[usize]| {
+            for (&field, (weights, _)) in
+                chosen.iter().filter_map(|field| Some((field, lanes[field / width].as_ref()?)))
+            {
+                weights.apply(this.fields.get(field), this.weighted.get_mut(field));
+            }
+        };
+        weigh(self, &pending);
+        for _ in 0..MOST_PROJECTIONS {
+            let (_, gains) = anchor.project(self.frame, &mut self.fields, &self.weighted, &pending);
+            weigh(self, &pending);
+            let unsettled = |&(field, gain): &(usize, f64)| {
+                let form = self.fields.stacked(field, 1).col(0).transpose()
+                    * self.weighted.stacked(field, 1).col(0);
+                lanes[field / width]
+                    .as_ref()
+                    .is_some_and(|(_, distance)| gain * distance * distance > PROJECTED * form)
+            };
+            pending =
+                pending.into_iter().zip(gains).filter(unsettled).map(|(field, _)| field).collect();
+            if pending.is_empty() {
+                break;
+            }
+        }
+    }
+
+    /// The marker's own part of the fit in one lane, after the projection.
+    fn fit_marker(&self, lane: usize, weights: &RowWeights) -> Option<MarkerFit> {
+        let (frame, size) = (self.frame, self.effects());
+        let ((rows, traits), first) = (frame.response.shape(), lane * (size + 1));
+        let products = self.fields.stacked(first, size + 1).transpose()
+            * self.weighted.stacked(first, size + 1);
+        let mut root = Mat::identity(size, size);
+        let factor = if size == 0 {
+            Mat::new()
+        } else {
+            products.get(..size, ..size).llt(Side::Lower).ok()?.L().to_owned()
+        };
+        factor.solve_lower_triangular_in_place(root.as_mut());
+        let covariance = root.transpose() * &root;
+        let effects = &covariance * products.col(size).get(..size);
+
+        let as_field = |stacked: Col<f64>| {
+            Mat::from_fn(rows, traits, |row, index| stacked[index * rows + row])
+        };
+        let columns = self.fields.stacked(first, size);
+        let residuals = self.fields.get(first + size) - as_field(columns * &effects);
+        let weighted_residual = weights.times(residuals.as_ref());
+        let (mut residual, mut leverage) =
+            (Mat::zeros(rows, triangle(traits)), Mat::zeros(rows, triangle(traits)));
+        add_row_products(residuals.as_ref(), &mut residual);
+        let mut working = Mat::zeros(size, frame.design.parameters());
+        for index in 0..size {
+            add_row_products(
+                as_field(columns * root.row(index).transpose()).as_ref(),
+                &mut leverage,
+            );
+            let terms =
+                working_terms(frame, self.weighted.get(first + index), weighted_residual.as_ref());
+            working
+                .row_mut(index)
+                .iter_mut()
+                .zip(terms.col_iter())
+                .for_each(|(sum, terms)| *sum = terms.sum());
+        }
+
+        let marker = self
+            .markers
+            .rotated
+            .subcols(self.loaded[lane]? * self.markers.terms, self.markers.terms);
+        let share = |index: usize| {
+            factor[(index, index)].powi(2)
+                / weights.quadratic_form(marker.col(index / traits), index % traits)
+        };
+        let log_det: f64 = (0..size).map(|index| 2.0 * factor[(index, index)].ln()).sum();
+        let to_nodes = frame.design.nodes.lagrange.transpose();
+        Some(MarkerFit {
+            deviance: log_det + products[(size, size)] - products.row(size).get(..size) * &effects,
+            independence: (0..size).map(share).fold(1.0, f64::min),
+            residual: to_nodes * residual,
+            leverage: to_nodes * leverage,
+            absorbed: working.transpose() * &covariance * &working,
+            effects,
+            covariance,
+            weighted_residual,
+        })
+    }
+}
+
+/// [`Moments`] for one lane.
+struct MarkerFit {
+    deviance: f64,
+    independence: f64,
+    effects: Col<f64>,
+    covariance: Mat<f64>,
+    residual: Mat<f64>,
+    leverage: Mat<f64>,
+    absorbed: Mat<f64>,
+    weighted_residual: Mat<f64>,
+}
+
+impl MarkerFit {
+    fn write<S: Simd>(&self, lane: usize, moments: &mut Moments<S>) {
+        let by_columns = |matrix: &Mat<f64>| {
+            matrix.col_iter().flat_map(|column| column.iter().copied()).collect::<Vec<_>>()
+        };
+        moments.deviance.set(lane, self.deviance);
+        moments.independence.set(lane, self.independence);
+        write_lane(&mut moments.effects, lane, &self.effects.iter().copied().collect::<Vec<_>>());
+        write_lane(
+            &mut moments.effect_covariance,
+            lane,
+            &pack(self.covariance.as_ref()).collect::<Vec<_>>(),
+        );
+        write_lane(moments.residual.cells_mut(), lane, &by_columns(&self.residual));
+        write_lane(moments.leverage.cells_mut(), lane, &by_columns(&self.leverage));
+        write_lane(moments.absorbed.cells_mut(), lane, &by_columns(&self.absorbed));
+    }
+}
+
+impl<S: Simd> FixedEffects<S> for OnRows<'_> {
+    fn marker_terms(&self) -> usize {
+        self.markers.terms
+    }
+
+    fn load(&mut self, lane: usize, marker: usize) {
+        let (size, traits) = (self.effects(), self.frame.design.traits);
+        for index in 0..size {
+            let mut field = self.fields.get_mut(lane * (size + 1) + index);
+            field.fill(0.0);
+            field
+                .col_mut(index % traits)
+                .copy_from(self.markers.rotated.col(marker * self.markers.terms + index / traits));
+        }
+        self.fields.get_mut(lane * (size + 1) + size).copy_from(&self.frame.response);
+        self.loaded[lane] = Some(marker);
+    }
+
+    fn fit(&mut self, covariances: &[Lanes<S>], _: &Precision<S>, moments: &mut Moments<S>) {
+        let (frame, expansion) = (self.frame, self.markers.expansion);
+        let mut packed = vec![vec![0.0; covariances.len()]; self.loaded.len()];
+        let mut lanes = Vec::new();
+        for (lane, packed) in packed.iter_mut().enumerate() {
+            read_lane(covariances, lane, packed);
+            let covariances = Covariances::unpack(packed, frame.design.traits);
+            let distance =
+                expansion.map_or(0.0, |expansion| expansion.distance(frame, &covariances));
+            lanes.push(RowWeights::new(frame, &covariances).map(|weights| (weights, distance)));
+            moments.deviance.set(lane, f64::NAN);
+        }
+        let own = lanes[0]
+            .as_ref()
+            .filter(|_| expansion.is_none())
+            .and_then(|(weights, _)| Anchor::new(frame, weights));
+        let Some(anchor) = expansion.map(|expansion| &expansion.anchor).or(own.as_ref()) else {
+            return;
+        };
+        self.project(anchor, &lanes);
+
+        for (lane, weights) in lanes.iter().enumerate() {
+            let Some((weights, _)) = weights else { continue };
+            let Some(mut fit) = self.fit_marker(lane, weights) else { continue };
+            if let Some(expansion) = expansion {
+                let leverage = expansion.leverage(&packed[lane]);
+                fit.deviance += expansion.log_det(weights, leverage.as_ref());
+                fit.leverage += leverage;
+                fit.absorbed += &expansion.absorbed;
+            } else {
+                fit.deviance += anchor.log_det;
+                fit.leverage += anchor.leverage(frame);
+                fit.absorbed += anchor.absorbed(frame, weights, fit.weighted_residual.as_ref());
+            }
+            fit.write(lane, moments);
+        }
+    }
+}

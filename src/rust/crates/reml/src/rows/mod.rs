@@ -1,0 +1,15 @@
+//! Fixed effects fitted on the rows themselves, for designs with too many columns to sum.
+//!
+//! Thousands of missing cells make X'V⁻¹X too large to factor for each marker. But in a panel that
+//! large a marker hardly moves F and E. So the null fit's inverse serves as a preconditioner, and
+//! the one cubic term left, the columns' share of T_k, is expanded around the null fit.
+
+mod anchor;
+mod expansion;
+mod fixed;
+mod weights;
+
+pub use anchor::Anchor;
+pub use expansion::Expansion;
+pub use fixed::{OnRows, RowMarkers};
+pub use weights::{Fields, RowWeights};

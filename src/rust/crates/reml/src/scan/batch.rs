@@ -1,0 +1,109 @@
+//! Markers on their way to the rows: read, rotated and summed over the nodes, in single precision.
+
+use faer::{Mat, MatRef};
+
+use super::{MarkerSource, Status};
+use crate::decomposition::{SingleRotation, single};
+use crate::design::Design;
+use crate::optimiser::LEAST_INDEPENDENCE;
+use crate::symmetric::{pair, pairs, triangle};
+
+/// The testable markers of a block that have one number of terms.
+pub struct Batch {
+    pub terms: usize,
+    /// Within the block.
+    pub positions: Vec<usize>,
+    /// A column for each term of each marker.
+    pub rotated: Mat<f32>,
+    /// G_k[x, x], a column for each marker.
+    pub squares: Mat<f64>,
+    /// Whether the covariates explain the marker.
+    pub collinear: Vec<bool>,
+}
+
+pub struct Rotator {
+    rotation: SingleRotation,
+    /// Nodes by rows.
+    lagrange: Mat<f32>,
+    mean_weight: f64,
+}
+
+impl Rotator {
+    pub fn new(design: &Design) -> Self {
+        Self {
+            rotation: SingleRotation::new(design.rotation),
+            lagrange: single(design.nodes.lagrange.transpose()),
+            mean_weight: design.rotation.mean_weight(),
+        }
+    }
+
+    /// Tells `note` the position and frequency of each marker, and its status if it has no test.
+    pub fn read<M: MarkerSource>(
+        &self,
+        source: &M,
+        markers: &[usize],
+        note: &mut dyn FnMut(usize, f64, Status),
+    ) -> Result<Vec<Batch>, M::Error> {
+        let samples = self.rotation.view().samples();
+        let room = |terms| (Vec::new(), Vec::with_capacity(markers.len() * terms * samples));
+        let mut by_terms: Vec<(Vec<usize>, Vec<f32>)> = (1..=source.terms()).map(room).collect();
+        let mut position = 0;
+        source.visit(markers, &mut |marker| {
+            note(position, marker.frequency, marker.columns.err().unwrap_or(Status::NotConverged));
+            if let Ok(columns) = marker.columns {
+                let (positions, cells) = &mut by_terms[columns.len() / samples - 1];
+                positions.push(position);
+                cells.extend_from_slice(columns);
+            }
+            position += 1;
+        })?;
+        let filled = by_terms.into_iter().filter(|(positions, _)| !positions.is_empty());
+        Ok(filled.map(|(positions, cells)| self.rotate(positions, cells)).collect())
+    }
+
+    fn rotate(&self, positions: Vec<usize>, mut cells: Vec<f32>) -> Batch {
+        let (rotation, markers, nodes) =
+            (self.rotation.view(), positions.len(), self.lagrange.nrows());
+        let (samples, rows) = (rotation.samples(), rotation.rows());
+        let terms = cells.len() / (samples * markers);
+        let columns = MatRef::from_column_major_slice(&cells, samples, markers * terms);
+        let rotated = rotation.of(columns);
+        let lengths: Vec<f32> =
+            columns.col_iter().map(|column| column.transpose() * column).collect();
+
+        cells.resize(markers * triangle(terms) * rows, 0.0);
+        let factors = (0..markers).flat_map(|marker| {
+            pairs(terms).map(move |(a, b)| (marker * terms + a, marker * terms + b))
+        });
+        for (products, (a, b)) in cells.chunks_exact_mut(rows).zip(factors) {
+            let factors = rotated.col_as_slice(a).iter().zip(rotated.col_as_slice(b));
+            products.iter_mut().zip(factors).for_each(|(product, (a, b))| *product = a * b);
+        }
+        let sums = &self.lagrange
+            * MatRef::from_column_major_slice(&cells, rows, markers * triangle(terms));
+        let squares = by_marker(&sums, markers);
+
+        let explained = |marker: usize, term: usize| {
+            let left: f64 =
+                squares.col_as_slice(marker)[pair(term, term) * nodes..][..nodes].iter().sum();
+            left < LEAST_INDEPENDENCE * self.mean_weight * f64::from(lengths[marker * terms + term])
+        };
+        let collinear =
+            (0..markers).map(|marker| (0..terms).any(|term| explained(marker, term))).collect();
+        Batch { terms, positions, rotated, squares, collinear }
+    }
+}
+
+/// Stacks the columns of each marker into one, in double precision.
+pub fn by_marker(columns: &Mat<f32>, markers: usize) -> Mat<f64> {
+    let (height, each) = (columns.nrows(), columns.ncols() / markers);
+    let mut stacked = Mat::zeros(height * each, markers);
+    for column in 0..columns.ncols() {
+        let target = &mut stacked.col_as_slice_mut(column / each)[column % each * height..];
+        target
+            .iter_mut()
+            .zip(columns.col_as_slice(column))
+            .for_each(|(cell, &value)| *cell = value.into());
+    }
+    stacked
+}

@@ -1,0 +1,101 @@
+//! A fit for each marker, block by block.
+
+mod batch;
+pub mod contrasts;
+mod permutation;
+mod record;
+mod scanner;
+
+use batch::Rotator;
+use monitor::Monitor;
+pub use permutation::{Draws, smallest_p_values};
+use rayon::prelude::*;
+pub use record::{Field, Layout, Status};
+use scanner::Scanner;
+
+use crate::{Error, NullFit};
+
+/// A marker as the model sees it.
+pub struct Marker<'a> {
+    pub frequency: f64,
+    /// One centred column over the samples for each term, or why there is nothing to test.
+    pub columns: Result<&'a [f32], Status>,
+}
+
+pub trait MarkerSource: Sync {
+    type Error: From<Error> + Send;
+
+    fn count(&self) -> usize;
+
+    /// The most terms that a marker has.
+    fn terms(&self) -> usize;
+
+    /// Calls `visitor` on each of `markers` in turn.
+    fn visit(&self, markers: &[usize], visitor: &mut dyn FnMut(Marker)) -> Result<(), Self::Error>;
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    /// Keeps the null fit's F and E for every marker.
+    pub held: bool,
+    /// Records each marker's F and E, and the standard errors of its genetic correlations.
+    pub with_covariances: bool,
+    /// Starts each marker from the null's F + E, with this share of it genetic.
+    pub start_share: Option<f64>,
+}
+
+/// Fixed by the size of the problem, so that results do not depend on the threads. Large panels
+/// take large blocks, to spread the cost of reading the rotation.
+fn block_size(samples: usize) -> usize {
+    (samples / 2).next_power_of_two().clamp(128, 1024)
+}
+
+/// Scans with each of the `nulls`, which share a design and so the rotation of the markers.
+/// `records` gets a record for each marker and then for each null.
+pub fn scan<M: MarkerSource>(
+    nulls: &[NullFit],
+    source: &M,
+    options: Options,
+    records: &mut [f64],
+    monitor: &Monitor,
+) -> Result<(), M::Error> {
+    let design = nulls[0].frame.design;
+    let layout = Layout::new(design.traits, source.terms(), options.with_covariances);
+    let scanners: Vec<_> = nulls
+        .iter()
+        .map(|null| Scanner::new(null, layout, options, monitor))
+        .collect::<Result<_, _>>()?;
+    let (rotator, size, stride) =
+        (Rotator::new(design), block_size(design.rotation.samples()), layout.width() * nulls.len());
+    assert_eq!(records.len(), stride * source.count());
+
+    monitor.start(source.count());
+    records.par_chunks_mut(size * stride).enumerate().try_for_each(|(block, records)| {
+        let markers: Vec<usize> = (block * size..).take(records.len() / stride).collect();
+        scan_block(&scanners, &rotator, source, &markers, records)?;
+        Ok(monitor.advance(markers.len()).map_err(Error::from)?)
+    })
+}
+
+/// Fills the records of these markers, and gives their rotated columns.
+fn scan_block<M: MarkerSource>(
+    scanners: &[Scanner],
+    rotator: &Rotator,
+    source: &M,
+    markers: &[usize],
+    records: &mut [f64],
+) -> Result<Vec<batch::Batch>, M::Error> {
+    let layout = scanners[0].layout;
+    let stride = layout.width() * scanners.len();
+    let batches = rotator.read(source, markers, &mut |position, frequency, status| {
+        for record in records[position * stride..][..stride].chunks_exact_mut(layout.width()) {
+            layout.write_untested(record, frequency, status);
+        }
+    })?;
+    for batch in &batches {
+        for (index, scanner) in scanners.iter().enumerate() {
+            scanner.scan(batch, &mut records[index * layout.width()..], stride)?;
+        }
+    }
+    Ok(batches)
+}

@@ -1,0 +1,193 @@
+//! The fits of a batch of markers against one null fit.
+
+use faer::{Mat, MatRef, Scale};
+use monitor::Monitor;
+
+use super::Options;
+use super::batch::{Batch, by_marker};
+use super::record::{Layout, Recorder, Status};
+use crate::calibration::{Corrections, Tables};
+use crate::covariances::Covariances;
+use crate::design::Genetic;
+use crate::fit::{Fitted, Problem, spread_of_starts};
+use crate::likelihood::MarkerSums;
+use crate::optimiser::{Factors, Markers, Search, Solution, Verdict};
+use crate::rows::{Expansion, RowMarkers};
+use crate::{Error, NullFit, Result};
+
+/// With F and E held, one factorisation serves all markers, which pays from about this many columns.
+const MOST_SUMMED_WHEN_HELD: usize = 40;
+
+enum Method {
+    /// ℓ_k times each trait and each of the design's columns, as rows.
+    Summed(Mat<f32>),
+    OnRows(Box<Expansion>),
+}
+
+pub struct Scanner<'a> {
+    pub layout: Layout,
+    null: &'a NullFit<'a>,
+    options: Options,
+    method: Method,
+    factors: Factors,
+    starts: Vec<Vec<f64>>,
+    tables: Tables,
+    monitor: &'a Monitor,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(
+        null: &'a NullFit,
+        layout: Layout,
+        options: Options,
+        monitor: &'a Monitor,
+    ) -> Result<Self> {
+        let (frame, design) = (&null.frame, null.frame.design);
+        let summed = design.column_sums.is_some()
+            && !(options.held && design.columns.ncols() > MOST_SUMMED_WHEN_HELD);
+        let method = if summed {
+            let (partners, nodes) =
+                (faer::concat![[frame.response, design.columns]], design.nodes.len());
+            let weighted = |index: usize, row| {
+                design.nodes.lagrange[(row, index % nodes)] * partners[(row, index / nodes)]
+            };
+            Method::Summed(Mat::from_fn(
+                partners.ncols() * nodes,
+                partners.nrows(),
+                |index, row| weighted(index, row) as f32,
+            ))
+        } else {
+            Method::OnRows(Box::new(Expansion::new(frame, null.in_frame(), options.held, monitor)?))
+        };
+
+        let factors = Factors::new(design);
+        let start = |covariances: &Covariances| {
+            factors.start(&covariances.mapped(frame.basis.forward.as_ref()))
+        };
+        let starts = match options.start_share.filter(|_| design.genetic != Genetic::Absent) {
+            _ if options.held => vec![factors.exact(&null.in_frame())],
+            Some(share) => {
+                let total = null.peaks[0].at(1.0);
+                vec![start(&Covariances {
+                    genetic: Scale(share) * &total,
+                    residual: Scale(1.0 - share) * &total,
+                })]
+            }
+            None => null.peaks.iter().map(start).collect(),
+        };
+        let tables = Tables::new(null).ok_or(Error::NoOptimum)?;
+        Ok(Self { layout, null, options, method, factors, starts, tables, monitor })
+    }
+
+    /// The record of the marker at position i of the block starts at `records[i * stride]`.
+    pub fn scan(&self, batch: &Batch, records: &mut [f64], stride: usize) -> Result<()> {
+        let (frame, count) = (&self.null.frame, batch.positions.len());
+        let corrections = Corrections::new(&self.tables, frame, &batch.squares, batch.terms);
+        let mut recorder = Recorder::new(self.layout, frame, self.options.held);
+        let mut unsettled = Vec::new();
+        let mut settle = |marker: usize, solution: &Solution| {
+            let record = &mut records[batch.positions[marker] * stride..];
+            if batch.collinear[marker] || solution.verdict == Verdict::Collinear {
+                self.layout.write_status(record, Status::Collinear);
+            } else if self.is_settled(solution) {
+                recorder.write(record, solution, &corrections, marker);
+            } else {
+                unsettled.push((marker, solution.clone()));
+            }
+        };
+        if self.starts.len() == 1 {
+            self.search(batch, &mut settle)?;
+        } else {
+            let mut best: Vec<Option<Solution>> = vec![None; count];
+            self.search(batch, &mut |marker, solution| {
+                if best[marker].as_ref().is_none_or(|best| solution.beats(best)) {
+                    best[marker] = Some(solution.clone());
+                }
+            })?;
+            best.iter()
+                .flatten()
+                .enumerate()
+                .for_each(|(marker, solution)| settle(marker, solution));
+        }
+
+        for (marker, solution) in unsettled {
+            let rotated = double(batch.rotated.subcols(marker * batch.terms, batch.terms));
+            match self.refit(rotated.as_ref(), &solution) {
+                Ok(Fitted { frame, solution }) if solution.verdict == Verdict::Converged => {
+                    let record = &mut records[batch.positions[marker] * stride..];
+                    Recorder::new(self.layout, &frame, false).write(
+                        record,
+                        &solution,
+                        &corrections,
+                        marker,
+                    );
+                }
+                Err(error @ Error::Cancelled(_)) => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn search(&self, batch: &Batch, report: &mut dyn FnMut(usize, &Solution)) -> Result<()> {
+        let (count, terms) = (batch.positions.len(), batch.terms);
+        let (sums, rotated);
+        let markers = match &self.method {
+            Method::Summed(partners) => {
+                sums = MarkerSums {
+                    terms,
+                    squares: batch.squares.clone(),
+                    products: by_marker(&(partners * &batch.rotated), count),
+                };
+                Markers::Summed(&sums)
+            }
+            Method::OnRows(expansion) => {
+                rotated = double(batch.rotated.as_ref());
+                Markers::OnRows(RowMarkers {
+                    rotated: rotated.as_ref(),
+                    terms,
+                    expansion: Some(expansion),
+                })
+            }
+        };
+        let search = Search {
+            frame: &self.null.frame,
+            factors: &self.factors,
+            markers,
+            count,
+            starts: &self.starts,
+            held: self.options.held,
+            with_information: self.options.with_covariances,
+            monitor: self.monitor,
+        };
+        Ok(search.run(report)?)
+    }
+
+    fn is_settled(&self, solution: &Solution) -> bool {
+        solution.verdict == Verdict::Converged
+            && match &self.method {
+                Method::Summed(_) => true,
+                Method::OnRows(expansion) => {
+                    expansion.reaches(&self.null.frame, &solution.covariances)
+                }
+            }
+    }
+
+    /// Fits a marker on its own, in its own basis and with no expansion.
+    fn refit(&self, marker: MatRef<f64>, reached: &Solution) -> Result<Fitted<'a>> {
+        let (null, design) = (self.null, self.null.frame.design);
+        let mut starts = Vec::new();
+        if reached.deviance.is_finite() {
+            starts.push(null.frame.trait_covariances(&reached.covariances));
+        }
+        if design.column_sums.is_some() || starts.is_empty() {
+            starts.extend(spread_of_starts(design, null.peaks[0].at(1.0).as_ref())?);
+        }
+        Problem { design, response: null.residuals().as_ref(), marker, monitor: self.monitor }
+            .fit(&starts)
+    }
+}
+
+fn double(matrix: MatRef<f32>) -> Mat<f64> {
+    faer::zip!(matrix).map(|faer::unzip!(cell)| f64::from(*cell))
+}

@@ -1,0 +1,66 @@
+//! Small symmetric matrices, stored as their lower triangle by rows.
+
+use faer::linalg::solvers::DenseSolveCore;
+use faer::{Mat, MatRef, Side};
+
+/// The number of distinct entries of a symmetric matrix of this size.
+#[inline(always)]
+pub const fn triangle(size: usize) -> usize {
+    size * (size + 1) / 2
+}
+
+/// Where entry (a, b) is stored.
+#[inline(always)]
+pub const fn pair(a: usize, b: usize) -> usize {
+    if a >= b { triangle(a) + b } else { triangle(b) + a }
+}
+
+/// The entries (a, b) with b ≤ a, in the order of their storage.
+#[inline(always)]
+pub fn pairs(size: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+    let mut next = (0, 0);
+    (0..triangle(size)).map(move |_| {
+        let (a, b) = next;
+        next = if a == b { (a + 1, 0) } else { (a, b + 1) };
+        (a, b)
+    })
+}
+
+pub fn unpack(packed: &[f64], size: usize) -> Mat<f64> {
+    Mat::from_fn(size, size, |a, b| packed[pair(a, b)])
+}
+
+pub fn pack(matrix: MatRef<'_, f64>) -> impl Iterator<Item = f64> {
+    pairs(matrix.nrows()).map(move |entry| matrix[entry])
+}
+
+/// The inverse and the log-determinant, if the matrix is positive definite.
+pub fn invert(matrix: MatRef<f64>) -> Option<(Mat<f64>, f64)> {
+    if matrix.nrows() == 0 {
+        return Some((Mat::new(), 0.0));
+    }
+    let factor = matrix.llt(Side::Lower).ok()?;
+    let log_det = factor.L().diagonal().column_vector().iter().map(|root| 2.0 * root.ln()).sum();
+    Some((factor.inverse(), log_det))
+}
+
+/// a' Δ b for each parameter's direction Δ = e_s e_t' + e_t e_s'.
+pub fn bilinear_gradient<'a>(a: &'a [f64], b: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
+    pairs(a.len()).map(|(s, t)| a[s] * b[t] + a[t] * b[s])
+}
+
+/// v' A⁻¹ v for a packed A, by elimination in `scratch`, so that a scan allocates nothing for it.
+pub fn inverse_form(packed: &[f64], vector: &[f64], scratch: &mut Vec<f64>) -> f64 {
+    let size = vector.len();
+    scratch.clear();
+    scratch.extend(packed.iter().chain(vector).chain(&[0.0]));
+    for pivot in 0..size {
+        for row in pivot + 1..=size {
+            let ratio = scratch[pair(row, pivot)] / scratch[pair(pivot, pivot)];
+            for column in pivot + 1..=row {
+                scratch[pair(row, column)] -= ratio * scratch[pair(column, pivot)];
+            }
+        }
+    }
+    -scratch[pair(size, size)]
+}
