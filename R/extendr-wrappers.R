@@ -58,6 +58,16 @@ rs_marker_stats <- function(view, test, job) .Call(wrap__rs_marker_stats, view, 
 
 rs_sample_stats <- function(view, job) .Call(wrap__rs_sample_stats, view, job)
 
+rs_decompose <- function(kinship, samples, root_weights, covariates, job) .Call(wrap__rs_decompose, kinship, samples, root_weights, covariates, job)
+
+rs_fit <- function(model, job) .Call(wrap__rs_fit, model, job)
+
+rs_scan <- function(model, view, settings, job) .Call(wrap__rs_scan, model, view, settings, job)
+
+rs_smallest_p_values <- function(model, view, settings, noise, leaders, job) .Call(wrap__rs_smallest_p_values, model, view, settings, noise, leaders, job)
+
+rs_contrasts <- function(records, scales, terms, job) .Call(wrap__rs_contrasts, records, scales, terms, job)
+
 rs_kinship_flaw <- function(kinship, job) .Call(wrap__rs_kinship_flaw, kinship, job)
 
 rs_fit_trials <- function(design, responses, starts, search, job) .Call(wrap__rs_fit_trials, design, responses, starts, search, job)

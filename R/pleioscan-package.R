@@ -1,5 +1,5 @@
 #' @keywords internal
-#' @importFrom rlang .data %||% caller_arg caller_env
+#' @importFrom rlang .data := %||% caller_arg caller_env
 #' @useDynLib pleioscan, .registration = TRUE
 "_PACKAGE"
 

@@ -13,7 +13,9 @@ read_shared_csv <- function(...) {
 cached <- function(make) {
   value <- NULL
   function() {
-    if (is.null(value)) value <<- make()
+    if (is.null(value)) {
+      value <<- make()
+    }
     value
   }
 }
@@ -28,5 +30,16 @@ cassava <- cached(function() {
     accessions = read_shared_csv("cassava", "accessions.csv"),
     geno = as_genotypes(dosages, table[1:5]),
     kinship = as.matrix(data.frame(kinship[-1], row.names = kinship[[1]], check.names = FALSE))
+  )
+})
+
+# The rice diversity panel, whose genotypes are coded -1, 0, 1.
+rice_panel <- cached(function() {
+  rice <- get(load(shared_file("rice", "Rice_Zhao_etal.rda")))
+  dosages <- t(as.matrix(rice$genoScore)) + 1
+  colnames(dosages) <- rice$genoMap$marker
+  list(
+    data = cbind(rice$pheno, id = rownames(rice$pheno)),
+    geno = as_genotypes(dosages, rice$genoMap)
   )
 })

@@ -45,3 +45,21 @@ test_that("a trait without genetic variance has zero BLUPs and nothing to de-reg
   expect_true(all(is.na(values[-1])))
   expect_equal(genotype_values(fit, "blue")$y, c(5, 5, 5, 5.25))
 })
+
+test_that("the values go into gwas() as they are, and find the simulated major locus", {
+  withr::local_seed(1)
+  study <- simulate_study(300, 600)
+  fit <- quietly(fit_trials(
+    study$plots, c("carotenoids", "dry_matter"), "germplasmName", c("locationName", "studyYear")
+  ))
+  scan <- function(formula, values) {
+    markers <- tidy(quietly(gwas(formula, values, study$genotypes, id = "germplasmName")))
+    markers$marker[which.min(markers$p.value)]
+  }
+  major <- study$truth$loci$marker[study$truth$loci$kind == "major"]
+  expect_identical(scan(cbind(carotenoids, dry_matter) ~ 1, genotype_values(fit)), major)
+  by_environment <- genotype_values(fit, by = "environment")
+  expect_identical(
+    scan(cbind(carotenoids_North_2021, carotenoids_South_2021) ~ 1, by_environment), major
+  )
+})

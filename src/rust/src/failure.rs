@@ -24,6 +24,16 @@ impl From<monitor::Cancelled> for Failure {
     }
 }
 
+impl From<reml::Error> for Failure {
+    fn from(error: reml::Error) -> Self {
+        match error {
+            reml::Error::Cancelled(cancelled) => cancelled.into(),
+            reml::Error::NoOptimum => Self::new("convergence", error),
+            _ => Self::new("kinship", error),
+        }
+    }
+}
+
 impl From<extendr_api::Error> for Failure {
     fn from(error: extendr_api::Error) -> Self {
         Self::new("internal", error)

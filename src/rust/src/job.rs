@@ -41,6 +41,22 @@ impl Job {
         })
     }
 
+    /// For one long library call that cannot be told to stop. After an interrupt it is left to
+    /// finish on its own, which is why it must own its data.
+    pub fn run_abandonable<T: Send + 'static, E: Send + Into<Failure> + 'static>(
+        &self,
+        work: impl FnOnce() -> std::result::Result<T, E> + Send + 'static,
+    ) -> Outcome<T> {
+        let pool = self.pool()?;
+        let (running, finished) = mpsc::channel();
+        let worker = thread::spawn(move || {
+            let _running = running;
+            pool.install(work)
+        });
+        self.watch(&finished, &Monitor::default())?;
+        worker.join().unwrap_or_else(|panic| resume_unwind(panic)).map_err(Into::into)
+    }
+
     /// A pool per call, because a forked R inherits a global pool without its threads.
     fn pool(&self) -> Outcome<ThreadPool> {
         faer::set_global_parallelism(faer::Par::Seq);

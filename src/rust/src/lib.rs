@@ -10,7 +10,9 @@ mod job;
 mod kinship;
 mod ld;
 mod manifest;
+mod model;
 mod quality;
+mod scan;
 mod spectrum;
 mod symmetry;
 mod trial;
@@ -28,6 +30,8 @@ extendr_module! {
     use spectrum;
     use manifest;
     use quality;
+    use model;
+    use scan;
     use symmetry;
     use trial;
 }

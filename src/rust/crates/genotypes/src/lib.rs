@@ -2,6 +2,7 @@
 
 pub mod ancestry;
 mod block;
+pub mod coding;
 pub mod disk;
 pub mod duplicates;
 mod encoding;

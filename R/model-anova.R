@@ -1,0 +1,85 @@
+#' Compare fits by their likelihood ratio
+#'
+#' REML likelihoods can be compared only between fits with the same records and the same fixed
+#' effects, so anything else is refused. Against a fit without a kinship the hypothesis lies on the
+#' boundary: the p-value is halved for one trait, and is conservative for several.
+#'
+#' @param object,... Two or more fits from [fit_traits()].
+#' @return A tibble with a row for each fit, from the fewest variance parameters to the most. Each
+#'   is tested against the one before, if that has the same weights, and the same kinship or none.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' kinship <- kinship_matrix(study$genotypes)
+#' traits <- cbind(carotenoids, dry_matter) ~ 1
+#' full <- fit_traits(traits, study$values, "germplasmName", kinship)
+#' diagonal <- fit_traits(traits, study$values, "germplasmName", kinship, genetic = "diagonal")
+#' anova(full, diagonal)
+#' @export
+anova.pleioscan_fit <- function(object, ...) {
+  fits <- list(object, ...)
+  labels <- vapply(as.list(substitute(list(object, ...)))[-1], rlang::as_label, "")
+  if (length(fits) < 2) {
+    abort_pleioscan("{.fn anova} compares two or more fits from {.fn fit_traits}.", "argument")
+  }
+  for (index in seq_along(fits)[-1]) {
+    check_class(fits[[index]], "pleioscan_fit", "a fit from fit_traits()", labels[index])
+    check_comparable(object$model, fits[[index]]$model)
+  }
+  order <- order(vapply(fits, variance_parameters, 1))
+  fits <- fits[order]
+  parameters <- vapply(fits, variance_parameters, 1)
+  log_lik <- vapply(fits, function(fit) fit$null$log_lik, 1)
+  nested <- c(NA, ifelse(mapply(is_nested, fits[-length(fits)], fits[-1]), 1, NA))
+  statistic <- nested * pmax(0, 2 * c(NA, diff(log_lik)))
+  df <- nested * c(NA, diff(parameters))
+  halved <- ncol(object$model$y) == 1
+  tibble::tibble(
+    model = unname(labels[order]),
+    npar = parameters,
+    logLik = log_lik,
+    AIC = 2 * (parameters - log_lik),
+    statistic = statistic,
+    df = df,
+    p.value = stats::pchisq(statistic, df, lower.tail = FALSE) / (1 + halved)
+  )
+}
+
+check_comparable <- function(model, other, call = caller_env()) {
+  in_order <- function(x, columns) {
+    unname(x[[columns]][order(x$ids), order(colnames(x[[columns]])), drop = FALSE])
+  }
+  effects <- function(x) {
+    sort(paste(
+      colnames(x$covariates),
+      c(each = "each", all = "all", stats::setNames(colnames(x$y), seq_len(ncol(x$y))))[x$acts_on]
+    ))
+  }
+  same <- function(columns) isTRUE(all.equal(in_order(model, columns), in_order(other, columns)))
+  differing <- if (!setequal(model$ids, other$ids) || !same("y")) {
+    "records"
+  } else if (
+    !identical(effects(model), effects(other)) || (length(model$acts_on) > 0 && !same("covariates"))
+  ) {
+    "fixed effects"
+  }
+  if (!is.null(differing)) {
+    abort_pleioscan(
+      c(
+        "REML likelihoods cannot be compared between fits with different {differing}.",
+        i = "Test a fixed effect by its Wald test in {.code tidy(fit)}."
+      ),
+      "comparison",
+      call = call
+    )
+  }
+}
+
+is_nested <- function(smaller, larger) {
+  ids <- smaller$model$ids
+  weights <- larger$model$weights[match(ids, larger$model$ids)]
+  variance_parameters(smaller) < variance_parameters(larger) &&
+    isTRUE(all.equal(smaller$model$weights, weights)) &&
+    (is.null(smaller$kinship) ||
+      isTRUE(all.equal(smaller$kinship[ids, ids], larger$kinship[ids, ids])))
+}

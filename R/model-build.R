@@ -1,0 +1,181 @@
+# A model is the user's formulas and data as plain matrices, with a row for each analysed sample:
+#
+# * `ids`, `y` (NA for a missing cell) and `weights`;
+# * `covariates`, with `acts_on` for each column: "each" trait with a slope of its own, "all" with
+#   one slope, or the position of its one trait, as text;
+# * `markers`, the markers among the covariates, and `dropped`, what was left out and why;
+# * `candidates`, the covariates of every named sample, analysed or not, for predictions.
+build_model <- function(
+  formula,
+  data,
+  id,
+  genotypes = NULL,
+  kinship = NULL,
+  weights = NULL,
+  shared = NULL,
+  specific = NULL,
+  call = caller_env()
+) {
+  check_formula(formula, 2, call = call)
+  check_data_frame(data, call = call)
+  check_string(id, call = call)
+  check_columns(id, data, call = call)
+  data <- as.data.frame(data)
+  y <- trait_matrix(formula, data, call)
+  formulas <- covariate_formulas(formula, shared, specific, colnames(y), call)
+  markers <- formula_markers(formulas, data, genotypes, call)
+  ids <- checked_ids(data[[id]], id, rowSums(!is.na(y)) > 0, call)
+
+  variables <- data[intersect(
+    names(data),
+    unlist(lapply(formulas, function(x) {
+      all.vars(rlang::f_rhs(x))
+    }))
+  )]
+  selection <- select_samples(ids, y, variables, genotypes, kinship, call)
+  rows <- selection$rows
+  candidates <- candidate_variables(variables, ids, rows, genotypes, markers)
+  blocks <- lapply(formulas, covariate_matrix, candidates, rows, call)
+  covariates <- do.call(cbind, unname(blocks))
+  rownames(covariates) <- attr(candidates, "ids")
+  check_finite_covariates(covariates[rows, , drop = FALSE], rows, call)
+
+  y <- y[rows, , drop = FALSE]
+  weight_columns <- weight_columns(weights, colnames(y), data, call)
+  estimable_model(
+    call = call,
+    list(
+      formula = deparse1(formula),
+      id = id,
+      ids = ids[rows],
+      y = y,
+      weights = accession_weights(weight_columns, data, rows, y, call),
+      weight_columns = weight_columns,
+      covariates = covariates[rows, , drop = FALSE],
+      acts_on = rep(names(formulas), vapply(blocks, ncol, 1L)),
+      variables = do.call(c, lapply(unname(blocks), attr, "variables")),
+      markers = markers,
+      candidates = covariates,
+      dropped = selection$dropped
+    )
+  )
+}
+
+# The right sides, named by what they act on.
+covariate_formulas <- function(formula, shared, specific, traits, call) {
+  if (!is.null(shared)) {
+    check_formula(shared, 1, call = call)
+  }
+  if (length(specific) > 0) {
+    if (!is.list(specific) || !rlang::is_named(specific)) {
+      abort_argument(specific, "a named list such as list(DM = ~ age)", "specific", call)
+    }
+    check_known(names(specific), traits, "among the traits", arg = "specific", call = call)
+    for (terms in specific) {
+      check_formula(terms, 1, "specific", call)
+    }
+    names(specific) <- match(names(specific), traits)
+  }
+  c(list(each = formula), specific, if (!is.null(shared)) list(all = shared))
+}
+
+checked_ids <- function(ids, id, has_trait, call) {
+  ids <- as_ids(ids)
+  ids[!nzchar(ids)] <- NA
+  if (anyNA(ids[has_trait])) {
+    abort_pleioscan(
+      "{.val {id}} is empty in {in_rows(rows)} of {.arg data}.",
+      "id",
+      id = id,
+      rows = which(is.na(ids) & has_trait),
+      call = call
+    )
+  }
+  repeated <- unique(ids[duplicated(ids, incomparables = NA)])
+  if (length(repeated) > 0) {
+    abort_pleioscan(
+      c(
+        "{.arg data} must have one row for each accession, but repeats {examples(repeated)} in
+         {in_rows(rows)}.",
+        i = "For records of plots, use {.fn fit_trials} and {.fn genotype_values} first."
+      ),
+      "duplicate",
+      rows = which(ids %in% repeated),
+      call = call
+    )
+  }
+  ids
+}
+
+# The rows of the data to analyse, and the rest with their reasons. They come in the order of the
+# genotypes, so that markers need no reordering and the order of the data changes nothing.
+select_samples <- function(ids, y, variables, genotypes, kinship, call) {
+  reason <- ifelse(rowSums(!is.na(y)) == 0, "no value of any trait", NA)
+  if (!anyNA(reason)) {
+    abort_pleioscan("{.arg data} has no value of {examples(colnames(y))}.", "trait", call = call)
+  }
+  order <- seq_along(ids)
+  sources <- list("the kinship" = rownames(kinship), "the genotypes" = rownames(genotypes))
+  for (source in names(sources)[lengths(sources) > 0]) {
+    open <- which(is.na(reason))
+    order[open] <- match_samples(ids[open], sources[[source]], "`data`", source, call = call)
+    reason[open[is.na(order[open])]] <- paste("not in", source)
+  }
+  if (ncol(variables) > 0) {
+    reason[is.na(reason) & !stats::complete.cases(variables)] <- "a missing covariate"
+  }
+  for (why in intersect(c("no value of any trait", "a missing covariate"), reason)) {
+    inform_pleioscan(
+      "Leaving out {count_of(length(samples), 'sample')} with {why}: {examples(samples)}.",
+      "dropped",
+      samples = ids[reason %in% why]
+    )
+  }
+  kept <- is.na(reason)
+  if (!any(kept)) {
+    abort_pleioscan("No sample has both a trait and all covariates.", "too_few", call = call)
+  }
+  unphenotyped <- setdiff(unlist(sources), ids)
+  list(
+    rows = which(kept)[order(order[kept])],
+    dropped = dropped_table(
+      "sample",
+      c(ids[!kept], unphenotyped),
+      c(reason[!kept], rep("not in the data", length(unphenotyped)))
+    )
+  )
+}
+
+dropped_table <- function(what, name, reason) {
+  tibble::tibble(what = what, name = as.character(name), reason = as.character(reason))
+}
+
+# The variables for the rows of the data, and then for the samples that are only genotyped.
+# A missing call counts as the marker's mean among the analysed `rows`.
+candidate_variables <- function(variables, ids, rows, genotypes, markers) {
+  if (length(markers) > 0) {
+    ids <- c(ids, setdiff(rownames(genotypes), ids))
+    variables <- variables[seq_along(ids), , drop = FALSE]
+    samples <- match(ids, rownames(genotypes))
+    dosages <- as.matrix(genotypes[, markers])[samples, , drop = FALSE]
+    for (marker in markers) {
+      uncalled <- is.na(dosages[, marker]) & !is.na(samples)
+      mean <- mean(dosages[rows, marker], na.rm = TRUE)
+      variables[[marker]] <- replace(dosages[, marker], uncalled, if (is.nan(mean)) 0 else mean)
+    }
+  }
+  structure(variables, ids = ids)
+}
+
+check_finite_covariates <- function(covariates, rows, call) {
+  wrong <- !is.finite(covariates)
+  if (any(wrong)) {
+    abort_pleioscan(
+      "The covariate {examples(columns)} is not finite in {in_rows(rows)}.",
+      "covariate",
+      columns = colnames(covariates)[colSums(wrong) > 0],
+      rows = sort(rows[rowSums(wrong) > 0]),
+      call = call
+    )
+  }
+}

@@ -1,0 +1,157 @@
+# Between a model and the engine. The vignette "The algorithm" explains the terms.
+
+# The rotation that makes the samples independent. `kinship` has at least the model's samples, or
+# is NULL for no polygenic term. It depends on the samples, their weights and the covariates that
+# have a slope for each trait, so models that differ in nothing else can share it.
+decompose_model <- function(model, kinship, threads, call = caller_env()) {
+  root_weights <- sqrt(model$weights)
+  weighted <- qr(root_weights * with_intercept(model), tol = 0)
+  decomposition <- list(vectors = qr.Q(weighted), eigenvalues = numeric(), raised = 0)
+  if (!is.null(kinship)) {
+    samples <- match(model$ids, rownames(kinship))
+    decomposition <- call_rust(
+      rs_decompose,
+      kinship,
+      samples,
+      root_weights,
+      decomposition$vectors,
+      label = "Decomposing the kinship",
+      threads = threads,
+      call = call
+    )
+    dim(decomposition$vectors) <- c(length(samples), length(decomposition$eigenvalues))
+  }
+  # What one trait's -2 log L gains on the way back from the rows to the samples.
+  decomposition$constant <- 2 * sum(log(abs(diag(weighted$qr)))) - sum(log(model$weights))
+  decomposition
+}
+
+shares_decomposition <- function(model, other) {
+  each <- function(x) unname(x$covariates[, x$acts_on == "each", drop = FALSE])
+  identical(model$ids, other$ids) &&
+    identical(model$weights, other$weights) &&
+    identical(each(model), each(other))
+}
+
+report_raised_eigenvalues <- function(decomposition, model, kinship) {
+  if (decomposition$raised == 0) {
+    return(invisible())
+  }
+  twins <- identical_samples(kinship[model$ids, model$ids])
+  inform_pleioscan(
+    c(
+      "The kinship is {state}: {count_of(raised, 'eigenvalue')} raised to a floor of 0.0001 times
+       the mean.",
+      i = if (length(twins) > 0) "These have identical genotypes: {examples(twins)}."
+    ),
+    "kinship_floor",
+    state = if (decomposition$lowest < -1e-4 * mean(decomposition$eigenvalues)) {
+      "indefinite"
+    } else {
+      "singular"
+    },
+    raised = decomposition$raised,
+    twins = twins
+  )
+}
+
+identical_samples <- function(kinship) {
+  own <- diag(kinship)
+  twins <- lapply(seq_along(own)[-1], function(sample) {
+    earlier <- seq_len(sample - 1)
+    distance <- own[earlier] + own[sample] - 2 * kinship[earlier, sample]
+    twin <- utils::head(which(abs(distance) < 1e-6 * mean(own)), 1)
+    sprintf("%s = %s", rownames(kinship)[twin], rownames(kinship)[sample])
+  })
+  unlist(twins)
+}
+
+# The fixed effects that the rotation leaves, sorted by `loadings`: the position of the trait that
+# each acts on, or zero for all. `covariate` is a column's position among the covariates, and NA
+# for the dummy of a missing cell.
+loaded_columns <- function(model) {
+  others <- which(model$acts_on != "each")
+  cells <- dummy_cells(model)
+  dummies <- matrix(0, length(model$ids), nrow(cells))
+  dummies[cbind(cells[, 1], seq_len(nrow(cells)))] <- 1
+  loadings <- c(match(model$acts_on[others], seq_len(ncol(model$y)), nomatch = 0L), cells[, 2])
+  order <- order(loadings)
+  list(
+    columns = cbind(centred(model$covariates[, others, drop = FALSE]), dummies)[,
+      order,
+      drop = FALSE
+    ],
+    loadings = as.integer(loadings[order]),
+    covariate = c(others, rep(NA, nrow(cells)))[order]
+  )
+}
+
+# The missing cells that need a dummy. Where a covariate, such as a factor's level, occurs only
+# among samples that lack a trait, its slope for that trait already takes up one cell.
+dummy_cells <- function(model) {
+  missing <- is.na(model$y)
+  each <- with_intercept(model)
+  for (trait in which(colSums(missing) > 0)) {
+    unseen <- unseen_directions(each[!missing[, trait], , drop = FALSE])
+    if (ncol(unseen) > 0) {
+      gaps <- which(missing[, trait])
+      pivots <- qr(t(each[gaps, , drop = FALSE] %*% unseen), LAPACK = TRUE)$pivot
+      missing[gaps[pivots[seq_len(ncol(unseen))]], trait] <- FALSE
+    }
+  }
+  unname(which(missing, arr.ind = TRUE))
+}
+
+# The combinations of `columns` that are zero in every row.
+unseen_directions <- function(columns) {
+  lengths <- pmax(sqrt(colSums(columns^2)), .Machine$double.xmin)
+  singular <- svd(columns / rep(lengths, each = nrow(columns)), nu = 0)
+  singular$v[, singular$d < 1e-6, drop = FALSE] / replace(lengths, lengths < 1e-300, 1)
+}
+
+# What the bindings take as a model. `y` may hold the traits of several fits that share the design.
+engine_input <- function(model, decomposition, genetic = "unstructured", y = model$y) {
+  loaded <- loaded_columns(model)
+  list(
+    vectors = decomposition$vectors,
+    eigenvalues = decomposition$eigenvalues,
+    root_weights = sqrt(model$weights),
+    response = centred(y),
+    traits = ncol(model$y),
+    columns = loaded$columns,
+    loadings = loaded$loadings,
+    genetic = genetic
+  )
+}
+
+log_likelihood <- function(deviance, decomposition, traits) {
+  -(deviance + traits * decomposition$constant) / 2
+}
+
+# A null fit from the engine, with its matrices shaped and named. The search only leads a held
+# entry of E close to zero, and `searched_residual` is where it ended.
+named_estimates <- function(fit, model, decomposition) {
+  traits <- colnames(model$y)
+  square <- function(cells, names = NULL) matrix(cells, sqrt(length(cells)), dimnames = names)
+  residual <- square(fit$residual, list(traits, traits))
+  residual[rbind(unpaired_traits(model), unpaired_traits(model)[, 2:1])] <- 0
+  list(
+    genetic = square(fit$genetic, list(traits, traits)),
+    residual = residual,
+    searched_residual = square(fit$residual),
+    parameter_cov = square(fit$parameter_cov),
+    singular = fit$singular,
+    log_lik = log_likelihood(fit$deviance, decomposition, length(traits)),
+    loaded = fit$coefficients,
+    loaded_cov = square(fit$coefficient_cov)
+  )
+}
+
+# The entries of a symmetric matrix in the engine's order, as positions with `first` <= `second`.
+trait_pairs <- function(size) {
+  list(first = sequence(seq_len(size)), second = rep(seq_len(size), seq_len(size)))
+}
+
+pair_position <- function(a, b) {
+  pmax(a, b) * (pmax(a, b) - 1) / 2 + pmin(a, b)
+}

@@ -1,0 +1,152 @@
+# From formulas to the traits and to matrices of covariates.
+
+max_traits <- 20
+
+check_formula <- function(x, sides, arg = caller_arg(x), call = caller_env()) {
+  if (!rlang::is_formula(x, lhs = sides == 2)) {
+    example <- if (sides == 2) "cbind(TC, DM) ~ PC1" else "~ PC1 + PC2"
+    abort_argument(x, paste("a formula such as", example), arg, call)
+  }
+  if (any(c("|", "offset") %in% all.names(rlang::f_rhs(x)))) {
+    abort_pleioscan(
+      c(
+        "{.arg {arg}} takes fixed covariates only, with no random term and no offset.",
+        i = "Fit the field design with {.fn fit_trials} first."
+      ),
+      "formula",
+      call = call
+    )
+  }
+}
+
+# The expressions on the left of a formula, named as the traits will be.
+trait_expressions <- function(formula) {
+  left <- rlang::f_lhs(formula)
+  traits <- if (rlang::is_call(left, "cbind")) rlang::call_args(left) else list(left)
+  labels <- vapply(traits, function(x) if (is.name(x)) as.character(x) else deparse1(x), "")
+  stats::setNames(traits, ifelse(nzchar(rlang::names2(traits)), rlang::names2(traits), labels))
+}
+
+# The traits as a matrix, with a row for each row of `data`.
+trait_matrix <- function(formula, data, call) {
+  expressions <- trait_expressions(formula)
+  check_known(
+    all.vars(rlang::f_lhs(formula)),
+    names(data),
+    "among the columns of `data`",
+    arg = "formula",
+    call = call
+  )
+  if (length(expressions) == 0 || length(expressions) > max_traits) {
+    abort_pleioscan(
+      c(
+        "A joint model takes 1 to {max_traits} traits, not {length(expressions)}.",
+        i = "Split the traits into groups, or scan them one by one with {.fn gwas_each}."
+      ),
+      "limit",
+      call = call
+    )
+  }
+  repeated <- unique(names(expressions)[duplicated(names(expressions))])
+  if (length(repeated) > 0) {
+    abort_pleioscan("{.arg formula} has {examples(repeated)} twice.", "trait", call = call)
+  }
+  columns <- lapply(names(expressions), function(trait) {
+    values <- eval(expressions[[trait]], data, environment(formula))
+    trait_values(values, trait, nrow(data), call)
+  })
+  matrix(unlist(columns), nrow(data), dimnames = list(NULL, names(expressions)))
+}
+
+trait_values <- function(values, trait, rows, call) {
+  refuse <- function(problem, ...) {
+    abort_pleioscan(problem, "trait", trait = trait, ..., call = call)
+  }
+  if (length(values) != rows) {
+    refuse("The trait {.val {trait}} must have one value for each row of {.arg data}.")
+  }
+  if (!is.numeric(values) && !is.logical(values)) {
+    text <- as.character(values)
+    wrong <- which(!is.na(text) & is.na(suppressWarnings(as.numeric(text))))
+    refuse(
+      c(
+        "The trait {.val {trait}} must be numeric, not {.cls {type}}.",
+        x = if (length(wrong) > 0) "It has {examples(unique(text[rows]))} in {in_rows(rows)}.",
+        i = "Correct any stray text, and convert the column to numbers."
+      ),
+      type = class(values)[1],
+      rows = wrong
+    )
+  }
+  if (any(is.infinite(values))) {
+    refuse(
+      "The trait {.val {trait}} is infinite in {in_rows(rows)}.",
+      rows = which(is.infinite(values))
+    )
+  }
+  coded <- which(missing_codes(values))
+  if (length(coded) > 0) {
+    refuse(
+      c(
+        "The trait {.val {trait}} has {examples(unique(values[rows]))} in {in_rows(rows)}, far below
+         its other values.",
+        i = "If that is a code for a missing value, make it NA. If not, move it by a hair."
+      ),
+      rows = coded
+    )
+  }
+  as.numeric(values)
+}
+
+in_rows <- function(rows) {
+  paste(if (length(rows) == 1) "row" else "rows", examples(rows))
+}
+
+# The names in `formulas` that are markers of `genotypes`. All others must be columns of `data`,
+# or constants such as the degree of a polynomial.
+formula_markers <- function(formulas, data, genotypes, call) {
+  outside <- unlist(lapply(formulas, function(formula) {
+    names <- setdiff(all.vars(rlang::f_rhs(formula)), names(data))
+    is_constant <- function(name) rlang::is_scalar_atomic(get0(name, environment(formula)))
+    c(intersect(names, colnames(genotypes)), Filter(Negate(is_constant), names))
+  }))
+  if (length(outside) > 0) {
+    check_known(
+      outside,
+      c(names(data), colnames(genotypes)),
+      "among the columns of `data` or the markers of `genotypes`",
+      arg = "formula",
+      call = call
+    )
+  }
+  unique(as.character(outside))
+}
+
+# The columns of a formula's right side, without the intercept, with a row for each row of
+# `variables`. Levels are those of the `used` rows. A row that lacks a value or a level has NA.
+covariate_matrix <- function(formula, variables, used, call) {
+  terms <- stats::delete.response(stats::terms(formula))
+  if (attr(terms, "intercept") == 0 && rlang::is_formula(formula, lhs = TRUE)) {
+    abort_pleioscan(
+      "Each trait needs its intercept: leave it in {.arg formula}.",
+      "formula",
+      call = call
+    )
+  }
+  attr(terms, "intercept") <- 1L
+  frame <- stats::model.frame(terms, variables, na.action = stats::na.pass)
+  frame[] <- lapply(frame, function(column) {
+    if (is.numeric(column) || inherits(column, c("Date", "POSIXt"))) {
+      return(column)
+    }
+    column <- factor(column, levels(factor(column[used])), ordered = FALSE)
+    # A single level is a constant, which is dropped and named with the other aliased columns.
+    if (nlevels(column) < 2) as.numeric(column) else column
+  })
+  columns <- stats::model.matrix(terms, frame)
+  labels <- attr(terms, "term.labels")[attr(columns, "assign")]
+  columns <- columns[, -1, drop = FALSE]
+  dimnames(columns) <- list(NULL, gsub("`", "", colnames(columns), fixed = TRUE))
+  attr(columns, "variables") <- lapply(labels, function(label) all.vars(str2lang(label)))
+  columns
+}

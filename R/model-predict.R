@@ -1,0 +1,123 @@
+#' Breeding values
+#'
+#' Predicts each trait's breeding value for every accession of the kinship, with or without
+#' phenotypes, from all traits and all relatives.
+#'
+#' A breeding value is the polygenic effect plus what the model fits as fixed but is genetic, such
+#' as a major gene or population structure. By default that is every covariate made of markers, of
+#' columns named like components (`PC1`, `Q1`, `Grp1`), or of columns that hold diploid dosages,
+#' with their companions (`PSY2_het` beside `PSY2`). A message lists them. Where an accession has no
+#' value of such a covariate, it is predicted from the kinship. That is exact for principal
+#' components of the same markers, and rough for a single gene.
+#'
+#' The reliability is 1 - PEV / V. PEV is the variance of the prediction error, and V the
+#' accession's polygenic variance plus the variance of the genetic fixed effects.
+#'
+#' @param object A fit from [fit_traits()].
+#' @param genetic The variables of the formulas that are genetic; `character()` for none.
+#' @param ... Unused.
+#' @return A tibble with a row for each accession and trait: the id column, `trait`, the breeding
+#'   value `estimate` as a deviation from the mean, its `std.error` and `reliability`; `predicted`,
+#'   which adds the trait's mean; and whether the accession was `phenotyped` for the trait.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' fit <- fit_traits(cbind(carotenoids, dry_matter) ~ 1, study$values[-(1:20), ], "germplasmName",
+#'   genotypes = study$genotypes
+#' )
+#' predict(fit)
+#' @export
+predict.pleioscan_fit <- function(object, genetic = NULL, ...) {
+  check_no_dots(...)
+  if (is.null(object$kinship)) {
+    abort_pleioscan("Breeding values need a fit with a kinship.", "argument")
+  }
+  model <- object$model
+  ids <- rownames(object$kinship)
+  covariates <- genetic_covariates(object, is_genetic(model, genetic))
+  parts <- gls_parts(object)
+  related <- object$kinship[, model$ids, drop = FALSE]
+  diagonal <- function(a, b) rowSums(a * b)
+  fixed <- cbind(0, covariates[, model$acts_on == "each", drop = FALSE])
+  values <- gls_predict(parts, model$weights, fixed, related, diag(object$kinship), diagonal)
+  intercept <- replace(0 * fixed[1, , drop = FALSE], 1, 1)
+  means <- gls_predict(parts, model$weights, intercept, 0 * related[1, , drop = FALSE], 0, diagonal)
+  slopes <- gls_predict(parts, model$weights, fixed, 0 * related, 0, diagonal)
+
+  loaded <- covariates[, parts$loaded$covariate, drop = FALSE]
+  loaded[is.na(loaded)] <- 0
+  rows <- lapply(seq_len(ncol(model$y)), function(trait) {
+    own <- loaded * rep(parts$acts[, trait], each = length(ids))
+    own_effect <- drop(own %*% object$null$loaded)
+    sensitivity <- own + values$slopes[[trait]]
+    error <- weighted_sum(values$errors, parts$back[trait, ]^2) +
+      diagonal(sensitivity %*% object$null$loaded_cov, sensitivity)
+    variance <- object$null$genetic[trait, trait] *
+      diag(object$kinship) +
+      stats::var(slopes$estimates[[trait]] + own_effect)
+    estimate <- unname(values$estimates[[trait]] + own_effect)
+    tibble::tibble(
+      !!model$id := ids,
+      trait = colnames(model$y)[!!trait],
+      estimate = estimate,
+      std.error = unname(sqrt(pmax(error, 0))),
+      reliability = unname(pmin(1, pmax(0, 1 - error / variance))),
+      predicted = estimate +
+        unname(means$estimates[[!!trait]]) +
+        mean(model$y[, !!trait], na.rm = TRUE),
+      phenotyped = ids %in% model$ids[!is.na(model$y[, !!trait])]
+    )
+  })
+  do.call(rbind, rows)
+}
+
+# Whether each covariate is part of a breeding value.
+is_genetic <- function(model, genetic, call = caller_env()) {
+  variables <- unique(unlist(model$variables)) %||% character()
+  if (!is.null(genetic)) {
+    check_known(genetic, variables, "among the model's covariates", call = call)
+  } else {
+    is_dosage <- function(name) {
+      name %in% colnames(model$covariates) && all(range(model$covariates[, name]) == c(0, 2))
+    }
+    genes <- c(model$markers, Filter(is_dosage, variables))
+    is_companion <- function(name) any(startsWith(name, sprintf("%s_", genes)))
+    components <- grep("^(PC|Q|Grp|ancestry_?)[0-9]+$", variables, ignore.case = TRUE, value = TRUE)
+    genetic <- intersect(variables, c(genes, Filter(is_companion, variables), components))
+    others <- setdiff(variables, genetic)
+    if (length(variables) > 0) {
+      inform_pleioscan(
+        c(
+          if (length(genetic) > 0) "Breeding values include {examples(genetic, 10)}.",
+          if (length(others) > 0) "Breeding values leave out {examples(others, 10)}.",
+          i = "Name the genetic covariates in {.arg genetic} to change that."
+        ),
+        "genetic_covariates"
+      )
+    }
+  }
+  vapply(model$variables, function(names) all(names %in% genetic), TRUE)
+}
+
+# The centred genetic covariates of every accession of the kinship, and zero for the others.
+genetic_covariates <- function(fit, genetic) {
+  model <- fit$model
+  rows <- match(rownames(fit$kinship), rownames(model$candidates))
+  covariates <- sweep(model$candidates[rows, , drop = FALSE], 2, colMeans(model$covariates))
+  covariates[, !genetic] <- 0
+  unknown <- !is.finite(covariates)
+  if (any(unknown)) {
+    inform_pleioscan(
+      "{count_of(sum(rowSums(unknown) > 0), 'accession')} without a value of {examples(columns)}:
+       predicted from the kinship.",
+      "predicted_covariates",
+      columns = colnames(covariates)[colSums(unknown) > 0]
+    )
+    # Adding a constant to the kinship lets the prediction have a mean of its own.
+    level <- mean(diag(fit$kinship))
+    related <- fit$kinship[, model$ids, drop = FALSE] + level
+    among <- related[model$ids, ] + diag(1e-4 * level, length(model$ids))
+    covariates[unknown] <- (related %*% solve(among, centred(model$covariates)))[unknown]
+  }
+  covariates
+}

@@ -1,0 +1,26 @@
+#' What a model left out, and why
+#'
+#' @param x A fit from [fit_traits()], or a scan from [gwas()] or [gwas_each()].
+#' @return A tibble with `what` (sample, covariate or marker), `name` and `reason`. For
+#'   [gwas_each()] it has a `trait` column.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 100, markers = 600)
+#' scan <- gwas(carotenoids ~ 1, study$values, study$genotypes[-1, ], "germplasmName")
+#' dropped(scan)
+#' @export
+dropped <- function(x) {
+  if (inherits(x, "pleioscan_scans")) {
+    return(by_trait(x, dropped))
+  }
+  check_fit(x)
+  if (inherits(x, "pleioscan_fit")) {
+    return(x$model$dropped)
+  }
+  status <- record_field(x, "status")
+  untested <- status > 2
+  rbind(
+    x$model$dropped,
+    dropped_table("marker", colnames(x$genotypes)[untested], statuses[status[untested]])
+  )
+}

@@ -1,0 +1,146 @@
+#' Scan many traits, each on its own
+#'
+#' Runs a single-trait [gwas()] for each trait, on that trait's own accessions and weights. The
+#' kinship is computed once. Traits with the same accessions and weights also share its
+#' decomposition and the rotation of the markers, which is most of the work.
+#'
+#' @inheritParams gwas
+#' @param formula `cbind(y1, y2, ...) ~ covariates`, with any number of traits.
+#' @param weights As in [gwas()], but several columns are not averaged: give one for each trait.
+#' @return A list of scans, named by trait. Its [tidy()][tidy.pleioscan_scan] and `glance()` tables
+#'   have a `trait` column.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scans <- gwas_each(cbind(carotenoids, dry_matter, root_yield) ~ 1, study$values,
+#'   study$genotypes,
+#'   id = "germplasmName"
+#' )
+#' scans
+#' tidy(scans, "effects")
+#' scans$root_yield
+#' @export
+gwas_each <- function(
+  formula,
+  data,
+  genotypes,
+  id,
+  kinship = NULL,
+  weights = NULL,
+  shared = NULL,
+  specific = NULL,
+  variances = c("per_marker", "null"),
+  coding = "additive",
+  loco = FALSE,
+  threads = NULL,
+  min_carriers = 5
+) {
+  call <- environment()
+  check_formula(formula, 2)
+  check_genotypes(genotypes)
+  settings <- scan_settings(variances, coding, loco, min_carriers, kinship)
+  threads <- resolve_threads(threads)
+  given <- if (settings$kinship == "given") checked_kinship(kinship)
+  traits <- trait_expressions(formula)
+  check_known(names(specific) %||% character(), names(traits), "among the traits", arg = "specific")
+  if (length(weights) > 1 && length(weights) != length(traits)) {
+    abort_argument(weights, "one column, or one for each trait", "weights", call)
+  }
+
+  model_of <- function(index) {
+    trait <- names(traits)[index]
+    own <- traits[index]
+    formula[[2]] <- if (identical(own[[1]], as.name(trait))) {
+      own[[1]]
+    } else {
+      rlang::call2("cbind", !!!own)
+    }
+    build_model(
+      formula,
+      data,
+      id,
+      genotypes,
+      given,
+      weights = if (length(weights) > 1) weights[index] else weights,
+      shared = shared,
+      specific = specific[names(specific) == trait],
+      call = call
+    )
+  }
+  scans <- saying_once({
+    scans <- scan_models(
+      lapply(seq_along(traits), model_of),
+      genotypes,
+      given,
+      settings,
+      threads,
+      call
+    )
+    lapply(scans, report_untested)
+    scans
+  })
+  structure(stats::setNames(scans, names(traits)), class = "pleioscan_scans")
+}
+
+# Lets only the first message of each kind through. dropped() has the details of every trait.
+saying_once <- function(code) {
+  said <- character()
+  withCallingHandlers(code, pleioscan_message = function(message) {
+    if (class(message)[1] %in% said) {
+      invokeRestart("muffleMessage")
+    }
+    said <<- c(said, class(message)[1])
+  })
+}
+
+# Stacks a table of each scan, with a trait column after `after` columns.
+by_trait <- function(scans, table_of, after = 0) {
+  tables <- Map(
+    function(scan, trait) {
+      table <- table_of(scan)
+      if ("trait" %in% names(table)) {
+        table
+      } else {
+        tibble::add_column(table, trait, .before = after + 1)
+      }
+    },
+    unclass(scans),
+    names(scans)
+  )
+  columns <- lapply(rlang::set_names(names(tables[[1]])), function(column) {
+    unlist(lapply(tables, `[[`, column), use.names = FALSE)
+  })
+  tibble::as_tibble(columns)
+}
+
+#' @rdname tidy.pleioscan_scan
+#' @export
+tidy.pleioscan_scans <- function(x, table = "markers", markers = NULL, ...) {
+  by_trait(x, function(scan) tidy(scan, table, markers, ...), after = 1)
+}
+
+#' @rdname summary.pleioscan_scan
+#' @export
+glance.pleioscan_scans <- function(x, ...) {
+  by_trait(x, function(scan) glance(scan)[-1])
+}
+
+#' @rdname summary.pleioscan_scan
+#' @export
+summary.pleioscan_scans <- function(object, ...) {
+  by_trait(object, function(scan) {
+    tibble::tibble(glance(scan)[-1], top_marker = top_markers(scan, 1)$marker[1])
+  })
+}
+
+#' @export
+print.pleioscan_scans <- function(x, ...) {
+  writeLines(paste("<scans>", count_of(length(x), "trait"), "scanned one by one"))
+  print_table(summary(x)[c("trait", "samples", "tested", "inflation", "top_marker", "min_p")])
+  invisible(x)
+}
+
+#' @export
+`[.pleioscan_scans` <- function(x, i) {
+  structure(unclass(x)[locate(i, names(x), "traits")], class = class(x))
+}

@@ -1,0 +1,197 @@
+#' Scan markers for effects on several traits at once
+#'
+#' Fits a multi-trait mixed model for each marker, and tests the marker's effects on all traits
+#' jointly and on each. The genetic and residual covariances are estimated again by REML for every
+#' marker, so the result is that of one ASReml fit per marker.
+#'
+#' @section The model:
+#' With the \eqn{d} traits stacked,
+#' \deqn{\mathrm{vec}(Y) \sim N(Xb + (I_d \otimes x)\beta,\; F \otimes K + E \otimes
+#' \mathrm{diag}(1/w)),}
+#' where \eqn{x} is the marker, \eqn{\beta} its effects per copy of `alt`, \eqn{K} the kinship and
+#' \eqn{w} the weights. \eqn{F} and \eqn{E} range over all positive semi-definite matrices. An
+#' accession that lacks some traits contributes those that it has, and a missing call counts as the
+#' marker's mean.
+#'
+#' `statistic` is the Wald chi-square and `p.chisq` its tail, as ASReml and GEMMA report. In panels
+#' of breeding size that tail is too small. `p.value` comes from an F distribution with a
+#' Kenward-Roger correction for estimating \eqn{F} and \eqn{E}: use that one.
+#' `vignette("algorithm")` has the details.
+#'
+#' @section Codings:
+#' | `coding` | tests | for a dosage \eqn{x} and ploidy \eqn{c} |
+#' |---|---|---|
+#' | `"additive"` | each copy of `alt` | \eqn{x} |
+#' | `"dominant"` | at least one copy | \eqn{\min(x, 1)} |
+#' | `"recessive"` | only `alt` | \eqn{\max(x - c + 1, 0)} |
+#' | `"genotypic"` | additive and dominance | \eqn{x} and \eqn{\min(x, c - x, 1)} |
+#'
+#' So a fractional dosage lies on the straight line between its two whole neighbours. The genotypic
+#' test keeps only its additive term, as `df` shows, where fewer than `min_carriers` samples are
+#' heterozygous, homozygous, or outside the two commonest dosages.
+#'
+#' @section Limits:
+#' A model takes up to 20 traits and 10,000 missing cells. Eigenvalues of the kinship below 0.0001
+#' times their mean are raised to that, with a message. A kinship whose negative eigenvalues pass
+#' 5% of its trace is refused.
+#'
+#' @param formula `y ~ covariates` or `cbind(y1, y2, ...) ~ covariates`. Each term gets its own
+#'   slope for each trait. A name that is not a column of `data` but is a marker of `genotypes` is
+#'   that marker's dosage.
+#' @param data A data frame with one row for each accession.
+#' @param genotypes Genotypes from [as_genotypes()] or [read_genotypes()].
+#' @param id The column of `data` that names the accessions. Samples are matched by name.
+#' @param kinship A matrix with names (see [as_kinship()]). `NULL` computes it from the analysed
+#'   samples' genotypes, without the markers in the formulas. `FALSE` fits no polygenic term.
+#' @param weights The column of accession weights, or several to average. The residual variance is
+#'   proportional to 1 / weight. `NULL` takes the `weight_<trait>` columns where `data` has them,
+#'   and `FALSE` takes none.
+#' @param shared Covariates with one slope for all traits, as `~ PC1 + PC2`.
+#' @param specific Covariates for one trait only, as `list(DM = ~ age)`.
+#' @param variances `"per_marker"` is exact. `"null"` keeps the covariances of the model without a
+#'   marker (P3D), which understates the strongest markers.
+#' @param coding How a dosage enters the model; see below.
+#' @param loco Whether to leave each marker's own chromosome out of the kinship. Unplaced markers
+#'   are left out together.
+#' @param min_carriers A marker is `rare`, and is not tested, when fewer analysed samples than this
+#'   differ from its commonest rounded dosage.
+#' @inheritParams kinship_matrix
+#' @return A scan, which keeps its model and genotypes. See [tidy.pleioscan_scan()] for its tables,
+#'   and [dropped()] for what was left out.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes,
+#'   id = "germplasmName", weights = "weight"
+#' )
+#' scan
+#' tidy(scan, "effects")
+#' @export
+gwas <- function(
+  formula,
+  data,
+  genotypes,
+  id,
+  kinship = NULL,
+  weights = NULL,
+  shared = NULL,
+  specific = NULL,
+  variances = c("per_marker", "null"),
+  coding = "additive",
+  loco = FALSE,
+  threads = NULL,
+  min_carriers = 5
+) {
+  check_genotypes(genotypes)
+  settings <- scan_settings(variances, coding, loco, min_carriers, kinship)
+  threads <- resolve_threads(threads)
+  given <- if (settings$kinship == "given") checked_kinship(kinship)
+  model <- build_model(formula, data, id, genotypes, given, weights, shared, specific)
+  report_weak_information(model)
+  scan <- scan_models(list(model), genotypes, given, settings, threads)[[1]]
+  report_untested(scan)
+  scan
+}
+
+scan_settings <- function(variances, coding, loco, min_carriers, kinship, call = caller_env()) {
+  check_flag(loco, call = call)
+  check_number(min_carriers, 1, 1e9, whole = TRUE, call = call)
+  if (loco && !is.null(kinship)) {
+    abort_pleioscan(
+      "{.code loco = TRUE} computes each kinship from the genotypes, so leave {.arg kinship} out.",
+      "argument",
+      call = call
+    )
+  }
+  list(
+    variances = match_choice(variances, c("per_marker", "null"), call = call),
+    coding = match_choice(coding, c("additive", "dominant", "recessive", "genotypic"), call = call),
+    loco = loco,
+    min_carriers = min_carriers,
+    kinship = if (is.null(kinship)) {
+      "markers"
+    } else if (isFALSE(kinship)) {
+      "none"
+    } else {
+      "given"
+    }
+  )
+}
+
+# A scan of each of `models`. They share one kinship, and those with one design share all work up
+# to the fits. A scan holds:
+#
+# * its `model`, `settings`, `genotypes`, and the positions of its `samples` in them;
+# * the `kinship` (NULL for none), its `decomposition` and the `null` model's estimates. With
+#   `loco`, these belong to the whole genome, and `kinship_parts` gives each chromosome's;
+# * `records`, a column for each marker, and the rows of each of its `fields`.
+scan_models <- function(models, genotypes, kinship, settings, threads, call = caller_env()) {
+  base <- list(genotypes = genotypes, kinship = kinship, settings = settings, version = 1L)
+  if (settings$loco) {
+    check_loco(genotypes, call)
+  }
+  if (settings$kinship == "markers") {
+    base <- with_marker_kinship(base, models, threads, call)
+  }
+
+  same_design <- function(a, b) {
+    shares_decomposition(a, b) && identical(loaded_columns(a), loaded_columns(b))
+  }
+  leaders <- vapply(
+    models,
+    function(model) {
+      if (length(models) == 1) 1L else Position(function(other) same_design(model, other), models)
+    },
+    1L
+  )
+  scans <- vector("list", length(models))
+  for (group in split(seq_along(models), leaders)) {
+    scans[group] <- scan_design(base, models[group], threads, call)
+  }
+  scans
+}
+
+scan_design <- function(scan, models, threads, call) {
+  scan$model <- models[[1]]
+  scan$samples <- match(scan$model$ids, rownames(scan$genotypes))
+  scan$decomposition <- decompose_model(scan$model, scan$kinship, threads, call)
+  report_raised_eigenvalues(scan$decomposition, scan$model, scan$kinship)
+  y <- do.call(cbind, lapply(models, `[[`, "y"))
+  result <- scan_markers(scan, y = y, threads = threads, call = call)
+  width <- nrow(result$records) / length(models)
+  lapply(seq_along(models), function(index) {
+    scan$model <- models[[index]]
+    own <- (index - 1) * width + seq_len(width)
+    scan$records <- if (length(models) == 1) result$records else result$records[own, , drop = FALSE]
+    scan$fields <- result$fields
+    scan$null <- if (scan$settings$loco) {
+      fit_null(scan$model, scan$decomposition, threads = threads, call = call)
+    } else {
+      named_estimates(result$fits[[index]], scan$model, scan$decomposition)
+    }
+    structure(scan, class = "pleioscan_scan")
+  })
+}
+
+check_scan <- function(x, arg = caller_arg(x), call = caller_env()) {
+  check_class(x, "pleioscan_scan", "a scan from gwas()", arg, call)
+}
+
+report_untested <- function(scan) {
+  counts <- status_counts(scan)[-(1:2)]
+  counts <- counts[counts > 0]
+  if (length(counts) > 0) {
+    inform_pleioscan(
+      c(
+        "{count_of(sum(counts), 'marker')} could not be tested:
+         {paste(big_number(counts), names(counts))}.",
+        i = if ("rare" %in% names(counts)) {
+          "A rare marker has fewer than {scan$settings$min_carriers} carriers: see
+           {.arg min_carriers}."
+        }
+      ),
+      "untested",
+      counts = counts
+    )
+  }
+}

@@ -1,0 +1,51 @@
+# The kinship that a scan computes for itself, whole or without one chromosome.
+
+with_marker_kinship <- function(scan, models, threads, call) {
+  analysed <- unique(unlist(lapply(models, `[[`, "ids")))
+  scan$kinship_samples <- which(rownames(scan$genotypes) %in% analysed)
+  scan$kinship_markers <- which(!colnames(scan$genotypes) %in% models[[1]]$markers)
+  parts <- scan_kinship_parts(scan, scan$kinship_markers, threads, call)
+  scan$kinship <- kinship_from_parts(parts, rownames(scan$genotypes)[scan$kinship_samples], call)
+  scan$kinship_scale <- parts$scale
+  scan
+}
+
+scan_kinship_parts <- function(scan, markers, threads, call) {
+  genotypes <- scan$genotypes
+  if (length(scan$kinship_samples) < nrow(genotypes)) {
+    genotypes <- genotypes[scan$kinship_samples, markers]
+    markers <- seq_along(markers)
+  }
+  kinship_parts(genotypes, markers, threads, call)
+}
+
+# `chr` is NA for the unplaced markers.
+kinship_without <- function(scan, chr, threads, call) {
+  markers <- scan$kinship_markers[scan$genotypes$map$chr[scan$kinship_markers] %in% chr]
+  own <- scan_kinship_parts(scan, markers, threads, call)
+  rest <- list(
+    cross = scan$kinship * scan$kinship_scale - own$cross,
+    scale = (scan$kinship_scale - own$scale) * (own$scale < (1 - 1e-9) * scan$kinship_scale)
+  )
+  kinship_from_parts(rest, rownames(scan$kinship), call)
+}
+
+check_loco <- function(genotypes, call) {
+  chr <- genotypes$map$chr
+  chromosomes <- unique(chr[!is.na(chr)])
+  if (length(chromosomes) < 2) {
+    abort_pleioscan(
+      "{.code loco = TRUE} needs markers on two chromosomes or more, and the map has
+       {length(chromosomes)}.",
+      "map",
+      call = call
+    )
+  }
+  if (anyNA(chr)) {
+    inform_pleioscan(
+      "{count_of(sum(is.na(chr)), 'unplaced marker')} will be left out of the kinship together, as
+       if on one chromosome.",
+      "unplaced"
+    )
+  }
+}

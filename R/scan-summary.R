@@ -1,0 +1,95 @@
+#' Summarise a scan
+#'
+#' The inflation factor is the median of `p.value`, as a one-degree chi-square, over its expected
+#' value. Near one, the model has absorbed the population's structure. With `loco = TRUE` it lies
+#' above one wherever a trait is polygenic.
+#'
+#' @param x,object A scan from [gwas()] or [gwas_each()].
+#' @param n How many of the top markers to show.
+#' @param ... Unused.
+#' @return `glance()` gives one row, or one for each trait of [gwas_each()]. `summary()` gives the
+#'   same as `$overview`, with the counts of each `$status`, the null model's `$genetic` and
+#'   `$residual` covariances, and the `$top` markers.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' summary(scan)
+#' glance(scan)
+#' @export
+summary.pleioscan_scan <- function(object, n = 10, ...) {
+  check_no_dots(...)
+  check_number(n, 0, whole = TRUE)
+  structure(
+    list(
+      description = describe_scan(object),
+      overview = glance(object),
+      status = status_counts(object),
+      genetic = object$null$genetic,
+      residual = object$null$residual,
+      top = top_markers(object, n)
+    ),
+    class = "pleioscan_scan_summary"
+  )
+}
+
+#' @rdname summary.pleioscan_scan
+#' @export
+glance.pleioscan_scan <- function(x, ...) {
+  p <- record_field(x, "p.value")
+  tibble::tibble(
+    traits = ncol(x$model$y),
+    samples = length(x$model$ids),
+    nobs = sum(!is.na(x$model$y)),
+    markers = length(p),
+    tested = sum(!is.na(p)),
+    inflation = inflation_factor(p),
+    min_p = sort(p, na.last = TRUE)[1],
+    logLik = x$null$log_lik
+  )
+}
+
+inflation_factor <- function(p) {
+  median <- stats::median(p, na.rm = TRUE)
+  stats::qchisq(median, 1, lower.tail = FALSE) / stats::qchisq(0.5, 1)
+}
+
+top_markers <- function(scan, n) {
+  best <- order(record_field(scan, "p.value"), -record_field(scan, "statistic"), na.last = NA)
+  tidy(scan, markers = colnames(scan$genotypes)[utils::head(best, n)])
+}
+
+describe_scan <- function(scan) {
+  settings <- scan$settings
+  kinship <- c(markers = "from the markers", given = "as given", none = "none")[[settings$kinship]]
+  c(
+    paste0("<scan> ", count_of(ncol(scan$genotypes), "marker"), ", ", settings$coding, " coding"),
+    describe_model(scan$model),
+    paste0("Kinship:    ", kinship, if (settings$loco) ", leaving one chromosome out"),
+    paste0(
+      "Variances:  ",
+      if (settings$variances == "null") "kept from the null model" else "REML for each marker"
+    )
+  )
+}
+
+#' @export
+print.pleioscan_scan <- function(x, ...) {
+  writeLines(c(describe_scan(x), "", "Top markers:"))
+  print_table(top_markers(x, 5)[c("marker", "chr", "pos", "af", "statistic", "p.value")])
+  invisible(x)
+}
+
+#' @export
+print.pleioscan_scan_summary <- function(x, ...) {
+  counts <- x$status[x$status > 0]
+  writeLines(c(
+    x$description,
+    paste("Status:    ", paste(big_number(counts), names(counts), collapse = ", ")),
+    paste("Inflation factor:", format(x$overview$inflation, digits = 3))
+  ))
+  print_covariances(x, " of the null model")
+  writeLines(c("", "Top markers:"))
+  print_table(x$top[c("marker", "chr", "pos", "af", "statistic", "p.value", "p.chisq")])
+  invisible(x)
+}

@@ -1,0 +1,161 @@
+#' The tables of a scan
+#'
+#' * `"markers"`: a row for each marker, with its map, `af`, the joint Wald `statistic`, `df`,
+#'   `p.value`, `p.chisq` and `status`.
+#' * `"effects"`: a row for each marker, trait and term, with `estimate`, `std.error` and `p.value`.
+#' * `"covariances"`: a row for each marker and pair of traits, with `effect_cov`, the `genetic_cov`
+#'   and `residual_cov` that remain with the marker fitted, `genetic_cor` and `genetic_cor_se`.
+#' * `"contrasts"`: a row for each marker and test, with `statistic`, `df` and `p.value`.
+#' * `"likelihoods"`: a row for each marker, with `logLik` as [fit_traits()] defines it.
+#'
+#' `af` is the frequency of `alt` among the analysed samples. `status` is `ok`; `boundary`, a valid
+#' fit with a singular covariance; or, with `NA` statistics, `monomorphic` (among all samples or
+#' those with one of the traits), `rare`, `collinear` with the covariates, or `not_converged`.
+#'
+#' The contrasts split the joint test in two. `"common"` tests one effect that is the same for all
+#' traits, and `"specific"` tests whether the effects differ. For one trait in several environments
+#' these are the tests of a stable QTL and of QTL by environment. Both depend on the traits' scales.
+#'
+#' The covariances and likelihoods are not stored: they are fitted again when asked for.
+#'
+#' @param x A scan from [gwas()] or [gwas_each()].
+#' @param table Which table.
+#' @param markers Names of markers to keep, in this order. All by default.
+#' @param scale For the contrasts, what "the same effect" means: the same in the traits' own
+#'   `"units"`, as they were given, or in their standard deviations (`"sd"`).
+#' @param ... Unused.
+#' @inheritParams kinship_matrix
+#' @return A tibble. For [gwas_each()] it has a `trait` column.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' tidy(scan)
+#' tidy(scan, "covariances", markers = study$truth$loci$marker[1])
+#' tidy(scan, "contrasts", scale = "sd")
+#' @export
+tidy.pleioscan_scan <- function(
+  x,
+  table = "markers",
+  markers = NULL,
+  ...,
+  scale = c("units", "sd"),
+  threads = NULL
+) {
+  check_no_dots(...)
+  table <- match_choice(table, c("markers", "effects", "covariances", "contrasts", "likelihoods"))
+  scale <- match_choice(scale, c("units", "sd"))
+  map <- x$genotypes$map[c("marker", "chr", "pos", "ref", "alt")]
+  positions <- NULL
+  if (!is.null(markers)) {
+    positions <- marker_positions(x, markers)
+    map <- map[positions, ]
+    x$records <- x$records[, positions, drop = FALSE]
+  }
+  switch(
+    table,
+    markers = marker_table(x, map),
+    effects = effect_table(x, map$marker, colnames(x$model$y), x$settings$coding),
+    covariances = covariance_table(x, map$marker, positions, threads),
+    contrasts = contrast_table(x, map$marker, scale, threads),
+    likelihoods = likelihood_table(x, map$marker, positions, threads)
+  )
+}
+
+marker_positions <- function(scan, markers, arg = caller_arg(markers), call = caller_env()) {
+  check_known(markers, colnames(scan$genotypes), "among the markers of the scan", arg, call)
+  match(markers, colnames(scan$genotypes))
+}
+
+# `result` is a scan, or comes from scan_markers().
+marker_table <- function(result, map) {
+  for (field in c("af", "statistic", "df", "p.value", "p.chisq")) {
+    map[[field]] <- record_field(result, field)
+  }
+  map$df <- as.integer(map$df)
+  map$status <- statuses[record_field(result, "status")]
+  map
+}
+
+coding_terms <- function(coding) {
+  if (coding == "genotypic") c("additive", "dominance") else coding
+}
+
+effect_table <- function(result, markers, traits, coding) {
+  terms <- coding_terms(coding)
+  trait <- rep(seq_along(traits), each = length(terms))
+  effect <- trait + length(traits) * (seq_along(terms) - 1)
+  by_effect <- function(field, rows = effect) {
+    as.vector(record_field(result, field, drop = FALSE)[rows, ])
+  }
+  estimate <- by_effect("estimate")
+  variance <- by_effect("effect_cov", pair_position(effect, effect))
+  calibrated <- abs(estimate) / sqrt(variance * by_effect("effect_inflation"))
+  tibble::tibble(
+    marker = rep(markers, each = length(effect)),
+    trait = rep(traits[!!trait], length(markers)),
+    term = rep(terms, length(traits) * length(markers)),
+    estimate = estimate,
+    std.error = sqrt(variance),
+    p.value = 2 * stats::pt(-calibrated, by_effect("effect_df"))
+  )
+}
+
+# With the genotypic coding, `effect_cov` is that of the additive effects.
+covariance_table <- function(scan, markers, positions, threads, call = caller_env()) {
+  result <- scan_markers(scan, positions, with_covariances = TRUE, threads = threads, call = call)
+  traits <- colnames(scan$model$y)
+  pairs <- trait_pairs(length(traits))
+  pairs <- lapply(pairs, `[`, order(pairs$first))
+  entries <- function(field, a = pairs$first, b = pairs$second) {
+    as.vector(record_field(result, field, drop = FALSE)[pair_position(a, b), ])
+  }
+  variance <- function(trait) {
+    genetic <- entries("genetic", trait, trait)
+    replace(genetic, is_negligible(genetic, entries("residual", trait, trait), scan), NA)
+  }
+  correlation <- entries("genetic") / sqrt(variance(pairs$first) * variance(pairs$second))
+  paired <- crossprod(!is.na(scan$model$y))[cbind(pairs$first, pairs$second)] > 0
+  tibble::tibble(
+    marker = rep(markers, each = length(paired)),
+    trait1 = rep(traits[pairs$first], length(markers)),
+    trait2 = rep(traits[pairs$second], length(markers)),
+    effect_cov = entries("effect_cov"),
+    genetic_cov = entries("genetic"),
+    residual_cov = entries("residual") * paired,
+    genetic_cor = pmax(-1, pmin(1, correlation)),
+    genetic_cor_se = entries("genetic_cor_se") * (pairs$first != pairs$second) + 0 * correlation
+  )
+}
+
+contrast_table <- function(scan, markers, scale, threads, call = caller_env()) {
+  y <- scan$model$y
+  if (ncol(y) < 2) {
+    abort_pleioscan("Contrasts between traits need a scan of two or more.", "argument", call = call)
+  }
+  spread <- apply(y, 2, stats::sd, na.rm = TRUE)
+  if (scale == "units") {
+    inform_pleioscan(
+      "Effects are compared in the traits' own units. Use {.code scale = \"sd\"} to compare them in
+       standard deviations.",
+      "contrast_scale"
+    )
+  }
+  scales <- if (scale == "sd") spread else rep(1, ncol(y))
+  terms <- length(coding_terms(scan$settings$coding))
+  tests <- call_rust(rs_contrasts, scan$records, scales, terms, threads = threads, call = call)
+  tests <- matrix(replace(tests, is.nan(tests), NA), 3)
+  tibble::tibble(
+    marker = rep(markers, each = 2),
+    test = rep(c("common", "specific"), length(markers)),
+    statistic = tests[1, ],
+    df = as.integer(tests[2, ]),
+    p.value = tests[3, ]
+  )
+}
+
+likelihood_table <- function(scan, markers, positions, threads, call = caller_env()) {
+  result <- scan_markers(scan, positions, threads = threads, call = call)
+  log_lik <- log_likelihood(record_field(result, "deviance"), result, ncol(scan$model$y))
+  tibble::tibble(marker = markers, logLik = log_lik)
+}

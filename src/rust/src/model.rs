@@ -1,0 +1,187 @@
+//! The multi-trait model: its decomposition and its null fit.
+
+use extendr_api::prelude::*;
+use faer::{MatMut, MatRef};
+use reml::{Decomposition, Design, Genetic, Loading, NullFit, Rotation, Specification};
+
+use crate::convert::{doubles, indices, matrix};
+use crate::failure::{Failure, Outcome, reply};
+use crate::job::Job;
+
+/// The list that `engine_input()` makes.
+#[derive(TryFromList)]
+pub struct Model {
+    /// The eigenvectors or, where there are no `eigenvalues`, the orthonormal covariates.
+    vectors: RMatrix<f64>,
+    eigenvalues: Vec<f64>,
+    root_weights: Vec<f64>,
+    /// The traits of one fit, or of several that share the design, side by side.
+    response: RMatrix<f64>,
+    traits: usize,
+    columns: RMatrix<f64>,
+    /// The trait of each column, or zero for all.
+    loadings: Vec<i32>,
+    genetic: String,
+}
+
+/// A [`Model`] that threads may use.
+pub struct Plain<'a> {
+    specification: Specification<'a>,
+    responses: MatRef<'a, f64>,
+}
+
+impl Model {
+    /// Gives `work` the model without anything of R in it.
+    pub fn with_plain<T>(&self, work: impl FnOnce(&Plain) -> Outcome<T>) -> Outcome<T> {
+        let vectors = matrix(&self.vectors);
+        let rotation = if self.eigenvalues.is_empty() {
+            Rotation::Residuals { covariates: vectors, root_weights: &self.root_weights }
+        } else {
+            Rotation::Eigenvectors(vectors)
+        };
+        let genetic = match self.genetic.as_str() {
+            "unstructured" => Genetic::Unstructured,
+            "diagonal" => Genetic::Diagonal,
+            "first_pair_uncorrelated" => Genetic::FirstPairUncorrelated,
+            other => {
+                return Err(Failure::new(
+                    "internal",
+                    format!("No genetic form is called {other}."),
+                ));
+            }
+        };
+        let loading =
+            |&index: &i32| usize::try_from(index - 1).map_or(Loading::Shared, Loading::Trait);
+        let loadings: Vec<Loading> = self.loadings.iter().map(loading).collect();
+        let responses = matrix(&self.response);
+        let specification = Specification {
+            rotation,
+            eigenvalues: &self.eigenvalues,
+            response: responses.get(.., ..self.traits),
+            columns: matrix(&self.columns),
+            loadings: &loadings,
+            genetic,
+        };
+        work(&Plain { specification, responses })
+    }
+}
+
+impl Plain<'_> {
+    pub fn traits(&self) -> usize {
+        self.specification.response.ncols()
+    }
+
+    pub fn fits(&self) -> usize {
+        self.responses.ncols() / self.traits()
+    }
+
+    /// For each trait with gaps, the samples that have it.
+    pub fn observed_samples(&self) -> Vec<Vec<usize>> {
+        let response = self.specification.response;
+        let observed = |index| {
+            (0..response.nrows())
+                .filter(|&sample| !response[(sample, index)].is_nan())
+                .collect::<Vec<_>>()
+        };
+        (0..self.traits())
+            .map(observed)
+            .filter(|samples| samples.len() < response.nrows())
+            .collect()
+    }
+
+    /// Gives `work` the null fit of each response.
+    pub fn with_nulls<T>(
+        &self,
+        monitor: &monitor::Monitor,
+        work: impl FnOnce(&[NullFit]) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let design = Design::new(self.specification);
+        let fit = |index: usize| {
+            let response = design
+                .rotate_response(self.responses.subcols(index * self.traits(), self.traits()));
+            NullFit::new(&design, response.as_ref(), monitor)
+        };
+        work(&(0..self.fits()).map(fit).collect::<reml::Result<Vec<_>>>()?)
+    }
+}
+
+fn cells(matrix: MatRef<f64>) -> Vec<f64> {
+    matrix.col_iter().flat_map(|column| column.iter().copied()).collect()
+}
+
+/// A null fit for R, with its matrices by columns.
+#[derive(IntoList)]
+pub struct Fit {
+    genetic: Vec<f64>,
+    residual: Vec<f64>,
+    deviance: f64,
+    singular: bool,
+    parameter_cov: Vec<f64>,
+    coefficients: Vec<f64>,
+    /// Left empty by a scan, where it could be large and is not needed.
+    coefficient_cov: Vec<f64>,
+}
+
+impl Fit {
+    pub fn new(null: &NullFit) -> Self {
+        let covariances = null.covariances();
+        Self {
+            genetic: cells(covariances.genetic.as_ref()),
+            residual: cells(covariances.residual.as_ref()),
+            deviance: null.deviance,
+            singular: null.singular,
+            parameter_cov: cells(null.parameter_covariance.as_ref()),
+            coefficients: null.coefficients.iter().copied().collect(),
+            coefficient_cov: Vec::new(),
+        }
+    }
+}
+
+#[extendr]
+fn rs_decompose(
+    kinship: RMatrix<f64>,
+    samples: Robj,
+    root_weights: Vec<f64>,
+    covariates: RMatrix<f64>,
+    job: Job,
+) -> List {
+    reply(|| {
+        let (kinship, samples, covariates) =
+            (matrix(&kinship), indices(&samples)?, matrix(&covariates).to_owned());
+        let chosen = faer::Mat::from_fn(samples.len(), samples.len(), |a, b| {
+            kinship[(samples[a], samples[b])]
+        });
+        let decomposition = job.run_abandonable(move || {
+            Decomposition::new(chosen, &root_weights, covariates.as_ref())
+        })?;
+        let (rows, columns) = decomposition.vectors().shape();
+        let (vectors, ()) = doubles(rows * columns, |cells| {
+            MatMut::from_column_major_slice_mut(cells, rows, columns)
+                .copy_from(decomposition.vectors());
+            Ok(())
+        })?;
+        Ok(list!(
+            vectors = vectors,
+            eigenvalues = &decomposition.eigenvalues,
+            raised = decomposition.raised,
+            lowest = decomposition.lowest
+        ))
+    })
+}
+
+#[extendr]
+fn rs_fit(model: Model, job: Job) -> List {
+    let whole = |nulls: &[NullFit]| {
+        Ok(Fit {
+            coefficient_cov: cells(nulls[0].coefficient_covariance.as_ref()),
+            ..Fit::new(&nulls[0])
+        })
+    };
+    reply(|| model.with_plain(|plain| job.run(|monitor| plain.with_nulls(monitor, whole))))
+}
+
+extendr_module! {
+    mod model;
+    fn rs_decompose;
+    fn rs_fit;
+}

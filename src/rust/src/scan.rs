@@ -1,0 +1,160 @@
+//! Scans: the genotypes' markers, coded, fed to the model.
+
+use extendr_api::prelude::*;
+use genotypes::Genotypes;
+use genotypes::coding::{Coder, Coding, Untestable};
+use rayon::prelude::*;
+use reml::scan::contrasts::contrasts;
+use reml::scan::{Draws, Field, Layout, Marker, MarkerSource, Options, Status};
+
+use crate::convert::{doubles, matrix};
+use crate::failure::{Failure, Outcome, reply};
+use crate::geno::View;
+use crate::job::Job;
+use crate::model::{Fit, Model, Plain};
+
+#[derive(TryFromList)]
+struct Settings {
+    coding: String,
+    min_carriers: usize,
+    held: bool,
+    with_covariances: bool,
+    start_share: Option<f64>,
+}
+
+struct CodedMarkers<'a> {
+    genotypes: Genotypes<'a>,
+    coder: Coder,
+}
+
+impl<'a> CodedMarkers<'a> {
+    fn new(view: &'a View, model: &Plain, settings: &Settings) -> Outcome<Self> {
+        let coding = match settings.coding.as_str() {
+            "additive" => Coding::Additive,
+            "dominant" => Coding::Dominant,
+            "recessive" => Coding::Recessive,
+            "genotypic" => Coding::Genotypic,
+            other => return Err(Failure::new("internal", format!("No coding is called {other}."))),
+        };
+        let genotypes = view.genotypes()?;
+        let coder = Coder {
+            coding,
+            ploidy: genotypes.ploidy(),
+            min_carriers: settings.min_carriers,
+            subsets: model.observed_samples(),
+        };
+        Ok(Self { genotypes, coder })
+    }
+}
+
+impl MarkerSource for CodedMarkers<'_> {
+    type Error = Failure;
+
+    fn count(&self) -> usize {
+        self.genotypes.markers()
+    }
+
+    fn terms(&self) -> usize {
+        self.coder.coding.terms()
+    }
+
+    fn visit(&self, markers: &[usize], visitor: &mut dyn FnMut(Marker)) -> Outcome<()> {
+        let samples = self.genotypes.samples();
+        let mut columns = vec![0.0; self.terms() * samples];
+        for run in markers.chunk_by(|a, b| a + 1 == *b) {
+            for calls in self.genotypes.block(run[0]..run[0] + run.len())?.iter() {
+                let columns = match self.coder.code(calls, &mut columns) {
+                    Ok(terms) => Ok(&columns[..terms * samples]),
+                    Err(Untestable::Monomorphic) => Err(Status::Monomorphic),
+                    Err(Untestable::Rare) => Err(Status::Rare),
+                };
+                visitor(Marker { frequency: calls.mean() / f64::from(self.coder.ploidy), columns });
+            }
+        }
+        Ok(())
+    }
+}
+
+// Gives the records, the rows of each field in a record, and the null fits.
+#[extendr]
+fn rs_scan(model: Model, view: View, settings: Settings, job: Job) -> List {
+    let Settings { held, with_covariances, start_share, .. } = settings;
+    reply(|| {
+        model.with_plain(|model| {
+            let source = CodedMarkers::new(&view, model, &settings)?;
+            let layout = Layout::new(model.traits(), source.terms(), with_covariances);
+            let (records, fits) =
+                doubles(layout.width() * model.fits() * source.count(), |records| {
+                    job.run(|monitor| {
+                        model.with_nulls(monitor, |nulls| {
+                            reml::scan::scan(
+                                nulls,
+                                &source,
+                                Options { held, with_covariances, start_share },
+                                records,
+                                monitor,
+                            )?;
+                            Ok(nulls.iter().map(Fit::new).collect::<Vec<_>>())
+                        })
+                    })
+                })?;
+            let rows = |field| {
+                Robj::from(layout.range(field).map(|row| row as i32 + 1).collect::<Vec<_>>())
+            };
+            let fields = List::from_pairs(Field::NAMED.map(|(field, name)| (name, rows(field))));
+            Ok(list!(records = records, fields = fields, fits = List::from_values(fits)))
+        })
+    })
+}
+
+#[extendr]
+fn rs_smallest_p_values(
+    model: Model,
+    view: View,
+    settings: Settings,
+    noise: RMatrix<f64>,
+    leaders: usize,
+    job: Job,
+) -> List {
+    reply(|| {
+        model.with_plain(|model| {
+            let source = CodedMarkers::new(&view, model, &settings)?;
+            let draws = Draws { noise: matrix(&noise), leaders, held: settings.held };
+            job.run(|monitor| {
+                model.with_nulls(monitor, |nulls| {
+                    reml::scan::smallest_p_values(&nulls[0], &source, &draws, monitor)
+                })
+            })
+        })
+    })
+}
+
+// Gives the statistic, df and p-value of the common and then of the specific test of each record.
+#[extendr]
+fn rs_contrasts(records: RMatrix<f64>, scales: Vec<f64>, terms: usize, job: Job) -> List {
+    reply(|| {
+        let (layout, cells, width) =
+            (Layout::new(scales.len(), terms, false), records.data(), records.nrows());
+        let (tests, ()) = doubles(6 * records.ncols(), |tests| {
+            job.run(|monitor| {
+                tests.par_chunks_mut(6).zip(cells.par_chunks(width)).try_for_each(
+                    |(tests, record)| {
+                        let found = contrasts(&layout, record, &scales).map(|both| {
+                            both.map(|test| [test.statistic, test.df as f64, test.p_value])
+                        });
+                        tests.copy_from_slice(found.unwrap_or([[f64::NAN; 3]; 2]).as_flattened());
+                        monitor.check()
+                    },
+                )
+            })
+        })?;
+        Ok(tests)
+    })
+}
+
+extendr_module! {
+    mod scan;
+    fn rs_scan;
+    fn rs_smallest_p_values;
+    fn rs_contrasts;
+}

@@ -1,0 +1,75 @@
+# No marker fails, and none does better from other starting values.
+expect_optima <- function(scan) {
+  expect_false("not_converged" %in% tidy(scan)$status)
+  for (share in c(0.05, 0.95)) {
+    again <- record_field(scan_markers(scan, start_share = share), "deviance")
+    expect_lt(max(record_field(scan, "deviance") - again, na.rm = TRUE), 2e-5)
+  }
+}
+
+test_that("whole scans of five and of ten cassava traits reach their optima", {
+  five <- c("TCICHK", "DM", "HI", "RTWT", "CMD3S")
+  expect_optima(scan_cassava(five))
+  expect_optima(scan_cassava(five, rows = 90))
+  expect_optima(scan_cassava(c(five, "TCHART", "SPRTPERC", "SHTWT", "RTNO", "VIGOR")))
+})
+
+test_that("nine traits on 250 accessions reach their optima, with a word of caution", {
+  traits <- c("TCICHK", "DM", "HI", "RTWT", "CMD3S", "TCHART", "SPRTPERC", "CBB3S", "NOHAV")
+  expect_optima(scan_cassava(traits, rows = 250, markers = seq(1, 6217, 8)))
+  panel <- cassava()
+  expect_message(
+    fit_traits(traits_formula(traits), panel$accessions[1:250, ], "accession", panel$kinship),
+    "say little about the 90"
+  ) |>
+    quietly()
+})
+
+test_that("a whole scan of eight rice traits reaches its optima", {
+  rice <- rice_panel()
+  traits <- names(rice$data)[c(1, 8, 9, 11, 12, 13, 18, 19)]
+  expect_optima(quietly(gwas(traits_formula(traits), rice$data, rice$geno, "id")))
+})
+
+test_that("twenty traits are scanned, and more are refused", {
+  problem <- random_problem(1, samples = 200, traits = 21, markers = 400)
+  scan <- scan_problem(problem, geno = problem$geno[, 1:8], traits = colnames(problem$y)[-1])
+  expect_identical(tidy(scan)$df, rep(20L, 8))
+  expect_pleioscan_error(scan_problem(problem), "limit", "1 to 20 traits")
+})
+
+test_that("a scan gives the same tables in a new process, and in a fork", {
+  skip_on_os("windows")
+  scan <- scan_problem(random_problem(1))
+  expected <- tidy(scan, "covariances")
+  tables <- function(scan) pleioscan::tidy(scan, "covariances")
+  expect_identical(callr::r(tables, list(scan)), expected)
+  expect_identical(parallel::mclapply(list(scan, scan), tables, mc.cores = 2)[[2]], expected)
+})
+
+test_that("an interrupt ends a scan, and leaves the session usable", {
+  skip_on_cran()
+  skip_on_os("windows")
+  problem <- random_problem(1, samples = 200, traits = 20, missing = 0.1, markers = 400)
+  started <- withr::local_tempfile()
+  process <- callr::r_bg(
+    function(formula, problem, started) {
+      dosages <- problem$dosages[, rep(1:400, 100)]
+      colnames(dosages) <- seq_len(ncol(dosages))
+      geno <- pleioscan::as_genotypes(dosages)
+      file.create(started)
+      ended <- tryCatch(pleioscan::gwas(formula, problem$data, geno, "id"), interrupt = class)
+      list(ended, dim(pleioscan::kinship_matrix(geno)))
+    },
+    list(traits_formula(colnames(problem$y)), problem, started)
+  )
+  withr::defer(process$kill())
+  while (process$is_alive() && !file.exists(started)) {
+    Sys.sleep(0.05)
+  }
+  Sys.sleep(1.5)
+  process$interrupt()
+  # The scan would take many minutes, so this is no test of speed.
+  process$wait(60000)
+  expect_identical(process$get_result(), list(c("interrupt", "condition"), c(200L, 200L)))
+})
