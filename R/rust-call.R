@@ -29,6 +29,14 @@ resolve_threads <- function(threads = NULL, call = caller_env()) {
 }
 
 # parallelly knows the limits of schedulers, containers, parallel workers and R CMD check.
+# Asking takes milliseconds, so the answer is kept until the process or its limit changes.
 available_cores <- function() {
-  parallelly::availableCores()[[1]]
+  asked_by <- list(Sys.getpid(), getOption("mc.cores"))
+  if (!identical(known_cores$asked_by, asked_by)) {
+    known_cores$count <- parallelly::availableCores()[[1]]
+    known_cores$asked_by <- asked_by
+  }
+  known_cores$count
 }
+
+known_cores <- new.env()
