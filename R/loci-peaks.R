@@ -1,0 +1,159 @@
+#' Independent peaks of a scan
+#'
+#' Groups significant markers by linkage disequilibrium, by the rule of PLINK's `--clump`. The
+#' strongest marker leads a peak, and takes every free marker of its chromosome that is within
+#' `window` and has at least `r2` with it. The strongest marker left leads the next.
+#'
+#' The defaults are strict, because in a breeding population one locus can show across megabases. A
+#' high `r2` or a narrow `window` splits it into many peaks. To ask whether a peak still matters
+#' once the others are fitted, use [select_loci()].
+#'
+#' `r2` is the squared correlation of dosages among the analysed samples; PLINK estimates it from
+#' haplotypes, which differs a little. Unplaced markers count as one chromosome, with no window.
+#'
+#' @section Several single-trait scans:
+#' The scans of [gwas_each()] are clumped together, by each marker's least p-value. A locus then has
+#' a row for each `trait` that is significant in it, with that trait's best marker. `locus` names
+#' its leading marker, `traits` lists those traits, and `shared` says whether there are several.
+#'
+#' @param scan A scan from [gwas()] or [gwas_each()].
+#' @param p The largest `p.value` of a peak. By default, [significance_threshold()].
+#' @param r2 The least r squared with the leading marker for a member.
+#' @param window The greatest distance from the leading marker, in base pairs.
+#' @param p_members The largest `p.value` of a member, where that is more than `p`.
+#' @inheritParams kinship_matrix
+#' @return A tibble with a row for each peak, strongest first. It has the columns of `tidy(scan)`;
+#'   the `start` and `end` of the members' span; their number, `n_members`, the leader included; and
+#'   their names, joined by commas in `members`.
+#'
+#'   `tidy(x, "members")` has a row for each peak's `marker` and `member`, with the member's `pos`,
+#'   `p.value` and `r2`. `tidy(x, "effects")` has the peaks' effects.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' peaks <- clump_peaks(scan, p = 1e-3)
+#' peaks
+#' tidy(peaks, "members")
+#' @export
+clump_peaks <- function(scan, p = NULL, r2 = 0.1, window = Inf, p_members = 0.01, threads = NULL) {
+  several <- inherits(scan, "pleioscan_scans")
+  scans <- if (several) unclass(scan) else list(scan)
+  check_scan(if (length(scans) > 0) scans[[1]], "scan")
+  check_number(r2, 0, 1)
+  check_number(window, 0)
+  check_number(p_members, 0, 1)
+  cutoffs <- peak_cutoffs(scans, p, threads)
+  genotypes <- scans[[1]]$genotypes
+  samples <- sort(unique(unlist(lapply(scans, `[[`, "samples"))))
+
+  p_values <- lapply(unname(scans), record_field, "p.value")
+  significant <- Map(function(p, cutoff) !is.na(p) & p <= cutoff, p_values, cutoffs)
+  least <- do.call(pmin, c(p_values, na.rm = TRUE))
+  leading <- Reduce(`|`, significant)
+  # The statistic parts p-values that have rounded to zero.
+  free <- which(leading | least <= p_members)
+  free <- free[order(least[free], -record_field(scans[[1]], "statistic")[free])]
+  clumps <- find_clumps(genotypes, samples, free, leading, r2, window, threads)
+  if (length(clumps) == 0) {
+    inform_pleioscan(
+      "No marker has a p-value of {signif(max(cutoffs), 3)} or less, so there are no peaks.",
+      "no_peaks"
+    )
+  }
+
+  parts <- Map(peak_tables, scans, p_values, significant, list(clumps))
+  tables <- lapply(rlang::set_names(names(parts[[1]])), function(name) {
+    if (several) by_trait(parts, function(part) part[[name]], after = 1) else parts[[1]][[name]]
+  })
+  peaks <- if (several) with_sharing(tables$peaks, clumps, genotypes) else tables$peaks
+  new_loci_table(
+    peaks[names(peaks) != "clump"],
+    "peaks",
+    tables[c("members", "effects")],
+    genotypes = genotypes,
+    samples = samples,
+    threshold = cutoffs
+  )
+}
+
+# The cut-off of each of `scans`. `p` may have one for each, as significance_threshold() gives.
+peak_cutoffs <- function(scans, p, threads, call = caller_env()) {
+  if (is.null(p)) {
+    return(vapply(
+      scans,
+      function(scan) {
+        untested <- all(is.na(record_field(scan, "p.value")))
+        if (untested) 0 else significance_threshold(scan, threads = threads)
+      },
+      1
+    ))
+  }
+  for (cutoff in if (length(p) == length(scans)) p else list(p)) {
+    check_number(cutoff, 0, 1, arg = "p", call = call)
+  }
+  if (length(p) > 1 && setequal(names(p), names(scans))) p[names(scans)] else p
+}
+
+# `free` holds the positions of the markers that may join a clump, strongest first. A clump has the
+# `markers` that it took, in that order, and their `r2` with the first.
+find_clumps <- function(genotypes, samples, free, leading, r2, window, threads) {
+  pos <- genotypes$map$pos
+  clump_chromosome <- function(free) {
+    clumps <- list()
+    while (any(leading[free])) {
+      leader <- free[leading[free]][1]
+      distance <- abs(pos[free] - pos[leader])
+      near <- union(leader, free[is.na(distance) | distance <= window])
+      ld <- c(1, marker_correlations(genotypes, leader, near, samples, TRUE, threads)[-1])
+      taken <- which(ld >= r2 - 1e-12)
+      clumps[[length(clumps) + 1]] <- list(markers = near[taken], r2 = ld[taken])
+      free <- setdiff(free, near[taken])
+    }
+    clumps
+  }
+  chromosomes <- split(free, addNA(genotypes$map$chr[free], ifany = TRUE))
+  clumps <- do.call(c, lapply(unname(chromosomes), clump_chromosome))
+  as.list(clumps[order(match(clump_leaders(clumps), free))])
+}
+
+clump_leaders <- function(clumps) {
+  vapply(clumps, function(clump) clump$markers[1], 1L)
+}
+
+# The tables of one scan, for the clumps in which it has a significant marker.
+peak_tables <- function(scan, p_values, significant, clumps) {
+  map <- scan$genotypes$map
+  index <- which(vapply(clumps, function(clump) any(significant[clump$markers]), TRUE))
+  members <- lapply(clumps[index], `[[`, "markers")
+  best <- map$marker[vapply(members, function(at) at[which.min(p_values[at])], 1L)]
+  limit <- function(at, last) as.numeric(sort(map$pos[at], decreasing = last)[1])
+  all <- unlist(members)
+  list(
+    peaks = tibble::tibble(
+      tidy(scan, markers = best),
+      start = vapply(members, limit, 1, last = FALSE),
+      end = vapply(members, limit, 1, last = TRUE),
+      n_members = lengths(members),
+      members = vapply(members, function(at) paste(map$marker[at], collapse = ","), ""),
+      clump = index
+    ),
+    members = tibble::tibble(
+      marker = rep(best, lengths(members)),
+      member = map$marker[all],
+      pos = map$pos[all],
+      p.value = p_values[all],
+      r2 = as.numeric(unlist(lapply(clumps[index], `[[`, "r2")))
+    ),
+    effects = tidy(scan, "effects", markers = best)
+  )
+}
+
+with_sharing <- function(peaks, clumps, genotypes) {
+  peaks <- peaks[order(peaks$clump, peaks$p.value), ]
+  traits <- unname(split(peaks$trait, peaks$clump))[peaks$clump]
+  peaks$locus <- colnames(genotypes)[clump_leaders(clumps)][peaks$clump]
+  peaks$traits <- vapply(traits, paste, "", collapse = ", ")
+  peaks$shared <- lengths(traits) > 1
+  peaks
+}

@@ -1,0 +1,109 @@
+#' Does a locus act on a trait directly, or through the others?
+#'
+#' The frequentist form of Stephens' comparison. Each trait is fitted twice with the scan's
+#' covariates, weights and kinship: with the marker alone (the plain test), and with the other
+#' traits as covariates too (the conditional test). Both use the accessions that have all traits.
+#'
+#' | `relation` | plain test | conditional test |
+#' |---|---|---|
+#' | `"none"` | not significant | any |
+#' | `"direct"` | significant | significant |
+#' | `"indirect"` | significant | not, and its interval stops short of half the plain effect |
+#' | `"undetermined"` | significant | not, but half the plain effect may remain |
+#'
+#' So a weak test is never taken for mediation. A marker that cannot be tested is undetermined.
+#'
+#' Conditioning on a correlated trait that the marker affects can create an association by itself.
+#' `induced` flags that pattern: a significant conditional effect where the plain one is absent or
+#' has the other sign.
+#'
+#' @section Limits:
+#' The labels describe associations, not causes. Direct effects on two traits that stand in the
+#' ratio of the traits' regression cannot be told from mediation. A mediator that is measured with
+#' much error leaves part of the effect, which then looks direct. Two linked genes look like one.
+#'
+#' There are no AICs, because the REML likelihoods of models with different fixed effects cannot be
+#' compared. A scan with the genotypic coding is judged on its additive effects.
+#'
+#' @param scan A joint scan of several traits from [gwas()].
+#' @param markers Names of markers, or a table with a `marker` column. By default, the peaks of
+#'   [clump_peaks()]. A marker that is a covariate of the scan is tested in that covariate's place.
+#' @param alpha The level of each test. The interval has the confidence `1 - alpha`.
+#' @inheritParams kinship_matrix
+#' @return A tibble with a row for each marker and trait: `marker`, `trait`, `relation` and
+#'   `induced`; the plain `estimate`, `std.error` and `p.value`; `conditional_estimate`,
+#'   `conditional_se`, `conditional_low`, `conditional_high` and `conditional_p`; and the number of
+#'   accessions, `n`.
+#' @references Stephens (2013), *PLoS ONE* 8, e65245.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' classify_pleiotropy(scan, study$truth$loci$marker[1:4])
+#' @export
+classify_pleiotropy <- function(scan, markers = NULL, alpha = 0.05, threads = NULL) {
+  call <- environment()
+  check_scan(scan)
+  chosen_pairs(scan, NULL)
+  check_number(alpha, 1e-300, 0.5)
+  markers <- locus_names(scan, markers, threads = threads)
+  traits <- colnames(scan$model$y)
+  complete <- sum(stats::complete.cases(scan$model$y))
+  if (complete < length(scan$model$ids) && length(markers) > 0) {
+    inform_pleioscan(
+      "Using the {complete} of {length(scan$model$ids)} accessions that have all traits.",
+      "complete_cases"
+    )
+  }
+  test <- function(trait, conditional) {
+    change <- function(model) one_trait_model(model, trait, conditional, call)
+    coding <- signed_coding(scan)
+    result <- fit_loci(scan, markers, change, coding = coding, threads = threads, call = call)
+    report_unfitted(markers, result)
+    table <- effect_table(result, markers, traits[trait], coding)
+    table$margin <- as.vector(effect_margins(result, 1 - alpha))
+    table
+  }
+  rows <- saying_once(lapply(seq_along(traits), function(trait) {
+    compare_tests(test(trait, FALSE), test(trait, TRUE), alpha)
+  }))
+  table <- do.call(rbind, rows)
+  table$n <- rep(complete, nrow(table))
+  new_loci_table(table[order(match(table$marker, markers)), ], "pleiotropy", alpha = alpha)
+}
+
+# Accessions leave by losing their value, so that the model keeps its decomposition.
+one_trait_model <- function(model, trait, conditional, call) {
+  y <- model$y
+  y[!stats::complete.cases(y), ] <- NA
+  model <- keep_covariates(model, model$acts_on %in% c("each", "all", trait))
+  model$acts_on[model$acts_on != "each"] <- "1"
+  model$y <- y[, trait, drop = FALSE]
+  if (conditional) {
+    others <- centred(y[, -trait, drop = FALSE])
+    model <- add_covariates(model, replace(others, is.na(others), 0), "1")
+  }
+  estimable_model(model, call)
+}
+
+compare_tests <- function(plain, conditional, alpha) {
+  associated <- plain$p.value <= alpha
+  survives <- conditional$p.value <= alpha
+  along <- sign(plain$estimate) * conditional$estimate
+  gone <- along + conditional$margin < abs(plain$estimate) / 2
+  relation <- rep("undetermined", nrow(plain))
+  relation[which(gone)] <- "indirect"
+  relation[which(survives)] <- "direct"
+  relation[which(!associated)] <- "none"
+  tibble::tibble(
+    plain[c("marker", "trait")],
+    relation = relation,
+    induced = (survives & (!associated | along < 0)) %in% TRUE,
+    plain[c("estimate", "std.error", "p.value")],
+    conditional_estimate = conditional$estimate,
+    conditional_se = conditional$std.error,
+    conditional_low = conditional$estimate - conditional$margin,
+    conditional_high = conditional$estimate + conditional$margin,
+    conditional_p = conditional$p.value
+  )
+}

@@ -1,0 +1,189 @@
+#' Rank lines on several traits
+#'
+#' Predicts every genotyped line's breeding values from all traits and relatives, whether or not it
+#' has phenotypes, and ranks the lines on an index of them. A major gene that was fitted as a
+#' covariate counts: see [predict()][predict.pleioscan_fit].
+#'
+#' The index is the weighted sum of a line's predicted values, less that of the average line. With
+#' desired `gains` \eqn{d}, the weights are \eqn{C^{-1} d}, where \eqn{C} is the covariance of the
+#' predictions among the lines, scaled so that the index has a standard deviation of 1. The expected
+#' responses are then in proportion to \eqn{d}, unless thresholds interfere.
+#'
+#' Lines that miss a `minimum` or a `maximum` rank after all that pass, and are never selected. The
+#' thresholds apply to the predictions, which are shrunk towards the mean.
+#'
+#' @section Units:
+#' Weights, gains and thresholds are in the traits' original units. If the traits came from
+#' [genotype_values()], give `trials`, so that the predictions are taken back through the transform
+#' and regain their mean. Without it, the units are those of the model's traits.
+#'
+#' @param x A fit from [fit_traits()], or a scan from [gwas()].
+#' @param weights The worth of one unit of each trait, named by trait; negative where less is
+#'   better. A trait that is not named has none.
+#' @param gains Instead of `weights`, the desired changes, named by trait. Only their ratios matter.
+#'   A zero holds a trait still, and a trait that is not named is free.
+#' @param minimum,maximum Thresholds, named by trait.
+#' @param select How many lines to select, or below 1, what share of them.
+#' @param trials The fit from [fit_trials()] that gave the traits.
+#' @inheritParams predict.pleioscan_fit
+#' @inheritParams kinship_matrix
+#' @return A tibble with a row for each line, best first: `rank`, the id column, `index`, whether it
+#'   `passes` the thresholds, is `selected` and was `phenotyped`, and its predicted value of each
+#'   trait.
+#'
+#'   `tidy(x, "response")` has a row for each `trait`: its `weight`, `minimum` and `maximum`, the
+#'   `mean` of all lines, the `selected_mean`, and their difference, the expected `response` when
+#'   the selected lines are crossed among themselves. `tidy(x, "values")` has a row for each line
+#'   and trait, with `predicted`, `std.error`, `reliability` and `phenotyped`.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' fit <- fit_traits(cbind(carotenoids, dry_matter) ~ 1, study$values[-(1:20), ], "germplasmName",
+#'   genotypes = study$genotypes
+#' )
+#' lines <- selection_index(fit, c(carotenoids = 2, dry_matter = 1), minimum = c(dry_matter = 29))
+#' lines
+#' tidy(lines, "response")
+#' @export
+selection_index <- function(
+  x,
+  weights = NULL,
+  gains = NULL,
+  minimum = NULL,
+  maximum = NULL,
+  select = 0.1,
+  trials = NULL,
+  genetic = NULL,
+  threads = NULL
+) {
+  check_fit(x)
+  traits <- colnames(x$model$y)
+  check_goals(weights, gains, traits)
+  minimum <- for_each_trait(minimum, traits, NA)
+  maximum <- for_each_trait(maximum, traits, NA)
+  check_number(select, 1e-9, 1e9, whole = is.numeric(select) && isTRUE(select[1] >= 1))
+  id <- x$model$id
+  values <- line_values(fit_of_all_lines(x, threads), trials, genetic)
+  by_line <- function(column) matrix(values[[column]], ncol = length(traits))
+  predicted <- structure(by_line("predicted"), dimnames = list(NULL, traits))
+  weights <- for_each_trait(weights %||% weights_for_gains(gains, predicted), traits, 0)
+
+  index <- drop(centred(predicted) %*% weights)
+  passes <- colSums(t(predicted) < minimum | t(predicted) > maximum, na.rm = TRUE) == 0
+  rank <- order(order(!passes, -index))
+  wanted <- if (select < 1) max(1, round(select * length(index))) else min(select, length(index))
+  selected <- passes & rank <= wanted
+  if (sum(selected) < wanted) {
+    inform_pleioscan(
+      "The thresholds leave {count_of(sum(passes), 'line')} to select, not {wanted}.",
+      "few_lines"
+    )
+  }
+  lines <- c(
+    list(rank = rank),
+    values[seq_along(index), id],
+    list(index = index, passes = passes, selected = selected),
+    list(phenotyped = rowSums(by_line("phenotyped")) > 0),
+    as.data.frame(predicted)
+  )
+  means <- unname(colMeans(predicted))
+  reached <- if (any(selected)) unname(colMeans(predicted[selected, , drop = FALSE])) else NA_real_
+  response <- tibble::tibble(
+    trait = traits,
+    weight = weights,
+    minimum,
+    maximum,
+    mean = means,
+    selected_mean = reached,
+    response = reached - means
+  )
+  new_loci_table(
+    tibble::as_tibble(lines, .name_repair = make.unique)[order(rank), ],
+    "selection",
+    list(response = response, values = values),
+    id = id
+  )
+}
+
+check_goals <- function(weights, gains, traits, call = caller_env()) {
+  if (is.null(weights) == is.null(gains)) {
+    abort_pleioscan("Give either {.arg weights} or {.arg gains}.", "argument", call = call)
+  }
+  arg <- if (is.null(gains)) "weights" else "gains"
+  check_by_trait(weights %||% gains, traits, arg, call)
+  if (all(c(weights, gains) == 0)) {
+    abort_pleioscan("{.arg {arg}} must not all be zero.", "argument", call = call)
+  }
+}
+
+for_each_trait <- function(x, traits, default, arg = caller_arg(x), call = caller_env()) {
+  if (!is.null(x)) {
+    check_by_trait(x, traits, arg, call)
+  }
+  replace(rep(as.numeric(default), length(traits)), match(names(x), traits), as.numeric(x))
+}
+
+# The kinship that a scan computes holds only its own samples.
+fit_of_all_lines <- function(x, threads, call = caller_env()) {
+  if (is.null(x$kinship)) {
+    abort_pleioscan("Breeding values need a model with a kinship.", "argument", call = call)
+  }
+  if (inherits(x, "pleioscan_fit")) {
+    return(x)
+  }
+  if (x$settings$kinship == "markers" && nrow(x$kinship) < nrow(x$genotypes)) {
+    x$kinship <- kinship_matrix(x$genotypes, x$model$markers, threads)
+    x$decomposition <- decompose_model(x$model, x$kinship, threads, call)
+  }
+  new_fit(x$model, x$kinship, x$decomposition, threads = threads, call = call)
+}
+
+# The predictions in the traits' original units, trait by trait.
+line_values <- function(fit, trials, genetic, call = caller_env()) {
+  y <- fit$model$y
+  values <- stats::predict(fit, genetic = genetic)
+  values <- values[c(fit$model$id, "trait", "predicted", "std.error", "reliability", "phenotyped")]
+  if (is.null(trials)) {
+    if (any(fit$model$weight_columns %in% paste0("weight_", colnames(y)))) {
+      inform_pleioscan(
+        "The index is on the scale of the model's traits. Give {.arg trials} for original units.",
+        "model_units"
+      )
+    }
+    return(values)
+  }
+  check_trials(trials, call = call)
+  sources <- trial_traits_of(colnames(y), trials, call)
+  for (trait in seq_along(sources)) {
+    rows <- values$trait == colnames(y)[trait]
+    source <- trials$fits[[sources[trait]]]
+    # BLUEs hold the trial's mean, and BLUPs are deviations from it.
+    baseline <- mean(source$response, na.rm = TRUE)
+    centre <- mean(y[, trait], na.rm = TRUE)
+    deviations <- values$predicted[rows] - baseline * (abs(centre - baseline) < abs(centre))
+    predicted <- trait_units(trials, sources[trait])$value(deviations)
+    values$predicted[rows] <- predicted
+    values$std.error[rows] <- values$std.error[rows] * original_slope(predicted, source$transform)
+  }
+  values
+}
+
+weights_for_gains <- function(gains, predicted, call = caller_env()) {
+  predicted <- centred(predicted[, names(gains), drop = FALSE])
+  tied <- dependent_columns(predicted)
+  if (length(tied) > 0) {
+    abort_pleioscan(
+      c(
+        "These gains cannot be steered: the breeding values of {examples(traits)} are constant, or
+         follow from those of the other traits.",
+        i = "Leave that out of {.arg gains}, or use {.arg weights}."
+      ),
+      "gains",
+      traits = names(gains)[tied],
+      call = call
+    )
+  }
+  spread <- apply(predicted, 2, stats::sd)
+  weights <- solve(stats::cor(predicted), gains / spread) / spread
+  stats::setNames(weights / stats::sd(predicted %*% weights), names(gains))
+}

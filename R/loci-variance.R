@@ -1,0 +1,193 @@
+#' The variance and covariance that loci explain
+#'
+#' For a locus with dosage \eqn{x} and effects \eqn{\beta}, the share of the covariance of traits
+#' \eqn{s} and \eqn{t} is
+#' \deqn{\mathrm{var}(x) \beta_s \beta_t / (k F_{st} + e E_{st}).}
+#' With \eqn{s = t} this is the proportion of variance explained (PVE), and otherwise the proportion
+#' of covariance explained (PCE).
+#'
+#' **The denominator** is the phenotypic (co)variance that the covariates leave, in the model
+#' without the locus. \eqn{k} and \eqn{e} are those of
+#' [heritability()][heritability.pleioscan_fit], so the scale of the kinship and of the weights does
+#' not matter. With `loco`, it comes from the whole genome's kinship.
+#'
+#' A PCE is negative where the locus works against the overall covariance, and can pass 1. It means
+#' little where `total` is small beside `total_se`. Each locus is fitted alone, so the shares of
+#' linked loci overlap, and a message says so. Loci chosen for their p-values explain less in new
+#' data.
+#'
+#' A locus that is a covariate of the scan is taken out of the model for its denominator, with any
+#' companion (`PSY2_het` beside `PSY2`). Where a locus has several columns, the numerator is the
+#' (co)variance of their summed effects.
+#'
+#' `marker_r2` is the marker R squared of TASSEL's mixed model: the fall in one trait's generalised
+#' residual sum of squares, over its generalised sum of squares about the mean, at the variances of
+#' the model without the locus.
+#'
+#' @param scan A scan from [gwas()].
+#' @param markers Names of markers or of covariates that hold dosages, or a table with a `marker`
+#'   column. By default, the markers in the scan's formula and the peaks of [clump_peaks()].
+#' @param variance `"observed"` is the variance of the dosage among the analysed samples. `"hwe"` is
+#'   \eqn{2p(1 - p)}, or the ploidy times \eqn{p(1 - p)}, as many papers use: it halves the shares
+#'   of inbred lines.
+#' @inheritParams kinship_matrix
+#' @return A tibble with a row for each locus and pair of traits, each trait with itself included:
+#'   `marker`, `trait1`, `trait2`; `pve` and `marker_r2` for one trait, and `pce` for two; and the
+#'   numerator `explained`, the denominator `total` and its standard error `total_se`.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' variance_explained(scan)
+#' @export
+variance_explained <- function(
+  scan,
+  markers = NULL,
+  variance = c("observed", "hwe"),
+  threads = NULL
+) {
+  check_scan(scan)
+  variance <- match_choice(variance, c("observed", "hwe"))
+  model <- scan$model
+  markers <- markers %||%
+    c(model$markers, suppressMessages(clump_peaks(scan, threads = threads))$marker)
+  loci <- locus_names(scan, markers, intersect(unlist(model$variables), colnames(model$covariates)))
+  columns <- locus_columns(scan, loci)
+  scanned <- loci[lengths(columns) == 0]
+  report_overlap(scan, scanned, threads)
+  whiten <- trait_whitener(scan, threads)
+
+  shares <- list(locus_shares(scan, scanned_effects(scan, scanned), whiten))
+  fixed <- if (length(scanned) < length(loci)) fixed_effects(scan)$table
+  for (locus in setdiff(loci, scanned)) {
+    reduced <- refit_scan(scan, without_covariates(model, columns[[locus]]), threads)
+    effects <- stats::setNames(list(covariate_effects(model, columns[[locus]], fixed)), locus)
+    shares <- c(shares, list(locus_shares(reduced, effects, whiten)))
+  }
+  table <- do.call(rbind, shares)
+  table <- table[order(match(table$marker, loci)), ]
+  if (variance == "hwe") {
+    ratio <- vapply(loci, equilibrium_ratio, 1, scan)[table$marker]
+    for (column in c("pve", "pce", "explained")) {
+      table[[column]] <- table[[column]] * unname(ratio)
+    }
+  }
+  new_loci_table(table, "variance_explained")
+}
+
+report_overlap <- function(scan, markers, threads) {
+  linked <- markers[linked_loci(scan, markers, threads)]
+  if (length(linked) > 0) {
+    inform_pleioscan(
+      c(
+        "These loci are not independent, so their shares must not be added up.",
+        i = "In linkage disequilibrium with an earlier one: {examples(markers)}."
+      ),
+      "linked_loci",
+      markers = linked
+    )
+  }
+}
+
+# For each marker, its `columns` and their `slopes`, a column for each trait.
+scanned_effects <- function(scan, markers) {
+  scan$records <- scan$records[, match(markers, colnames(scan$genotypes)), drop = FALSE]
+  report_unfitted(markers, scan)
+  estimates <- record_field(scan, "estimate", drop = FALSE)
+  coded <- if (length(markers) > 0) coded_loci(scan, markers)
+  lapply(stats::setNames(seq_along(markers), markers), function(index) {
+    slopes <- matrix(estimates[, index], ncol = ncol(scan$model$y), byrow = TRUE)
+    # A genotypic test may have kept only its additive term.
+    terms <- union(1, which(!is.na(slopes[, 1])))
+    list(
+      columns = coded[, index + length(markers) * (terms - 1), drop = FALSE],
+      slopes = slopes[terms, , drop = FALSE]
+    )
+  })
+}
+
+covariate_effects <- function(model, columns, fixed) {
+  terms <- unique(colnames(model$covariates)[columns])
+  slopes <- vapply(
+    colnames(model$y),
+    function(trait) {
+      own <- fixed[fixed$trait %in% c(trait, NA), ]
+      vapply(terms, function(term) sum(own$estimate[own$term == term]), 1)
+    },
+    numeric(length(terms))
+  )
+  list(columns = model$covariates[, terms, drop = FALSE], slopes = matrix(slopes, length(terms)))
+}
+
+# The rows of loci with these `effects`, whose model without them is that of `reduced`.
+locus_shares <- function(reduced, effects, whiten) {
+  traits <- colnames(reduced$model$y)
+  cells <- triangle_cells(length(traits), diagonal = TRUE)
+  scales <- variance_scales(reduced)
+  total <- (scales[[1]] * reduced$null$genetic + scales[[2]] * reduced$null$residual)[cells]
+  total[crossprod(!is.na(reduced$model$y))[cells] == 0] <- NA
+  total_se <- apply(cells, 1, function(cell) {
+    delta_error(reduced, entry_gradient(reduced, scales, cell[1], cell[2]))
+  })
+  explained <- vapply(effects, function(x) stats::cov(x$columns %*% x$slopes)[cells], total)
+  r2 <- marker_r_squared(reduced, lapply(effects, `[[`, "columns"), whiten)
+  each <- function(x) rep(x, length(effects))
+  share <- as.vector(explained) / each(total)
+  same <- each(cells[, 1] == cells[, 2])
+  tibble::tibble(
+    marker = rep(as.character(names(effects)), each = nrow(cells)),
+    trait1 = each(traits[cells[, 1]]),
+    trait2 = each(traits[cells[, 2]]),
+    pve = replace(share, !same, NA),
+    pce = replace(share, same, NA),
+    marker_r2 = replace(as.vector(r2[cells[, 1], ]), !same | is.na(share), NA),
+    explained = as.vector(explained),
+    total = each(total),
+    total_se = each(!!(total_se + 0 * total))
+  )
+}
+
+# Gives a function that takes the mean out of columns, and makes their rows independent under one
+# trait's genetic and residual variances.
+trait_whitener <- function(scan, threads, call = caller_env()) {
+  model <- keep_covariates(scan$model, integer())
+  decomposition <- scan_decomposition(scan, model, threads, call)
+  values <- decomposition$eigenvalues
+  function(columns, genetic, residual) {
+    if (length(values) == 0) {
+      return(qr.resid(qr(sqrt(model$weights)), sqrt(model$weights) * columns))
+    }
+    rotated <- crossprod(decomposition$vectors, columns)[seq_along(values), , drop = FALSE]
+    rotated / sqrt(genetic * values + residual)
+  }
+}
+
+# A matrix of traits by loci. `loci` has the columns of each.
+marker_r_squared <- function(reduced, loci, whiten) {
+  model <- reduced$model
+  owner <- rep(seq_along(loci), vapply(loci, ncol, 1L))
+  by_trait <- lapply(seq_len(ncol(model$y)), function(trait) {
+    own <- function(columns) {
+      whiten(columns, reduced$null$genetic[trait, trait], reduced$null$residual[trait, trait])
+    }
+    y <- centred(model$y[, trait, drop = FALSE])
+    gaps <- own(outer(seq_along(y), which(is.na(y)), "==") + 0)
+    y <- own(replace(y, is.na(y), 0))
+    acting <- model$acts_on %in% c("each", "all", trait)
+    fixed <- qr(cbind(gaps, own(centred(model$covariates[, acting, drop = FALSE]))))
+    markers <- qr.resid(fixed, own(do.call(cbind, c(list(0 * model$y[, 0]), loci))))
+    fall <- function(locus) sum(qr.fitted(qr(markers[, owner == locus]), y)^2)
+    vapply(seq_along(loci), fall, 1) / sum(qr.resid(qr(gaps), y)^2)
+  })
+  matrix(unlist(by_trait), ncol(model$y), byrow = TRUE)
+}
+
+# A dosage's variance under Hardy-Weinberg equilibrium, over its observed variance.
+equilibrium_ratio <- function(locus, scan) {
+  dosage <- if (locus %in% colnames(scan$genotypes)) {
+    locus_dosages(scan, locus)[, 1]
+  } else {
+    scan$model$covariates[, locus]
+  }
+  mean(dosage) * (1 - mean(dosage) / scan$genotypes$ploidy) / stats::var(dosage)
+}
