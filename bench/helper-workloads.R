@@ -1,5 +1,6 @@
-# The panels that the benchmarks share. `cassava()` and `shared_file()` come from the tests.
+# The panels that the benchmarks share. The real ones, and the model's helpers, come from the tests.
 source("tests/testthat/helper-shared.R")
+source("tests/testthat/helper-dense.R")
 
 # Unlinked markers on ten chromosomes, for samples admixed from five populations.
 admixed_dosages <- function(samples = 2000, markers = 20000, seed = 1) {
@@ -36,4 +37,17 @@ cassava_panel <- function() {
   map$marker <- colnames(dosages)
   map$chr <- rep(1:7, each = ncol(real))
   as_genotypes(dosages, map)
+}
+
+# Traits with a heritability of one half from all the markers, and a share of their cells missing.
+polygenic_traits <- function(geno, traits, missing = 0, seed = 1) {
+  withr::local_seed(seed)
+  dosages <- as.matrix(geno[, round(seq(1, ncol(geno), length.out = min(2000, ncol(geno))))])
+  dosages[is.na(dosages)] <- 1
+  noise <- function(rows) matrix(stats::rnorm(rows * traits), rows)
+  correlated <- function(x, r) x %*% chol(r + (1 - r) * diag(traits))
+  y <- correlated(scale(dosages %*% noise(ncol(dosages))), 0.4) + correlated(noise(nrow(geno)), 0.2)
+  y[stats::runif(length(y)) < missing] <- NA
+  colnames(y) <- paste0("y", seq_len(traits))
+  data.frame(accession = rownames(geno), y, row.names = NULL)
 }

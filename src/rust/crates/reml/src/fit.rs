@@ -7,12 +7,13 @@ use crate::covariances::{Basis, Covariances};
 use crate::design::{Design, Genetic};
 use crate::frame::Frame;
 use crate::likelihood::MarkerSums;
-use crate::optimiser::{Factors, Markers, Search, Solution, Verdict};
+use crate::optimiser::{Factors, Markers, Search, Solution, Stepping, Verdict};
 use crate::rows::RowMarkers;
 use crate::{Error, Result};
 
 /// Each round begins again in the canonical basis of where the last one ended.
-const MOST_ROUNDS: usize = 6;
+const MOST_ROUNDS: usize = 7;
+const QUICK_ROUNDS: usize = 4;
 
 pub struct Fitted<'a> {
     pub frame: Frame<'a>,
@@ -20,6 +21,14 @@ pub struct Fitted<'a> {
 }
 
 impl Fitted<'_> {
+    /// −2 log L of the rows.
+    pub fn deviance(&self) -> f64 {
+        self.frame.deviance(
+            self.solution.deviance,
+            self.solution.effects.len() / self.frame.design.traits,
+        )
+    }
+
     /// F and E of the traits themselves.
     pub fn covariances(&self) -> Covariances {
         self.frame.trait_covariances(&self.solution.covariances)
@@ -37,7 +46,11 @@ pub struct Problem<'a, 'b> {
 
 impl<'a> Problem<'a, '_> {
     /// Searches from each start in the basis of the first. The best solution comes first.
-    pub fn search(&self, starts: &[Covariances]) -> Result<(Frame<'a>, Vec<Solution>)> {
+    pub fn search(
+        &self,
+        starts: &[Covariances],
+        stepping: Stepping,
+    ) -> Result<(Frame<'a>, Vec<Solution>)> {
         let frame = Frame::new(self.design, basis_for(self.design, &starts[0])?, self.response);
         let factors = Factors::new(self.design);
         let starts: Vec<_> = starts
@@ -55,9 +68,9 @@ impl<'a> Problem<'a, '_> {
             frame: &frame,
             factors: &factors,
             markers,
-            count: 1,
+            chosen: &[0],
             starts: &starts,
-            held: false,
+            stepping,
             with_information: true,
             monitor: self.monitor,
         };
@@ -78,12 +91,13 @@ impl<'a> Problem<'a, '_> {
             frame,
             solution: solutions.swap_remove(0),
         };
-        let mut fitted = best(self.search(starts)?);
-        for _ in 1..MOST_ROUNDS {
+        let mut fitted = best(self.search(starts, Stepping::Quick)?);
+        for round in 1..MOST_ROUNDS {
             if fitted.solution.verdict != Verdict::NotConverged {
                 break;
             }
-            fitted = best(self.search(&[fitted.covariances()])?);
+            let stepping = if round < QUICK_ROUNDS { Stepping::Quick } else { Stepping::Careful };
+            fitted = best(self.search(&[fitted.covariances()], stepping)?);
         }
         Ok(fitted)
     }

@@ -5,9 +5,9 @@ use monitor::Monitor;
 
 use crate::covariances::Covariances;
 use crate::design::Design;
-use crate::fit::{Problem, basis_for, spread_of_starts};
+use crate::fit::{Fitted, Problem, basis_for, spread_of_starts};
 use crate::frame::Frame;
-use crate::optimiser::Verdict;
+use crate::optimiser::{Stepping, Verdict};
 use crate::rows::{Anchor, RowWeights};
 use crate::uncertainty::Uncertainty;
 use crate::{Error, Result};
@@ -15,6 +15,7 @@ use crate::{Error, Result};
 /// A marker may prefer another peak of the null's likelihood that is this close in −2 log L.
 const RIVAL_RANGE: f64 = 20.0;
 const MOST_RIVALS: usize = 3;
+const SAME_PEAK: f64 = 1e-4;
 
 pub struct NullFit<'a> {
     /// Its response holds the residuals, so that sums of them lose no digits.
@@ -35,23 +36,28 @@ impl<'a> NullFit<'a> {
     /// `response` comes from [`Design::rotate_response`].
     pub fn new(design: &'a Design, response: MatRef<f64>, monitor: &Monitor) -> Result<Self> {
         let problem = Problem { design, response, marker: response.get(.., ..0), monitor };
-        let (first_frame, solutions) =
-            problem.search(&spread_of_starts(design, sample_covariance(response).as_ref())?)?;
-        let fitted = problem.fit(&[first_frame.trait_covariances(&solutions[0].covariances)])?;
-        if fitted.solution.verdict != Verdict::Converged {
-            return Err(Error::NoOptimum);
-        }
-        let deviance = fitted.frame.deviance(fitted.solution.deviance, 0);
-
-        let (mut peaks, mut heights) = (vec![fitted.covariances()], vec![deviance]);
-        for solution in solutions.iter().filter(|solution| solution.verdict == Verdict::Converged) {
+        let starts = spread_of_starts(design, sample_covariance(response).as_ref())?;
+        let (first_frame, solutions) = problem.search(&starts, Stepping::Quick)?;
+        let mut optima: Vec<Fitted> = Vec::new();
+        for solution in &solutions {
             let height = first_frame.deviance(solution.deviance, 0);
-            let distinct = heights.iter().all(|known| (known - height).abs() > 1e-4);
-            if distinct && height < deviance + RIVAL_RANGE && peaks.len() <= MOST_RIVALS {
-                peaks.push(first_frame.trait_covariances(&solution.covariances));
-                heights.push(height);
+            if optima.iter().all(|known| (known.deviance() - height).abs() > SAME_PEAK) {
+                match problem.fit(&[first_frame.trait_covariances(&solution.covariances)]) {
+                    Ok(fitted) if fitted.solution.verdict == Verdict::Converged => {
+                        optima.push(fitted)
+                    }
+                    Err(error @ Error::Cancelled(_)) => return Err(error),
+                    _ => {}
+                }
             }
         }
+        optima.sort_by(|a, b| a.deviance().total_cmp(&b.deviance()));
+        optima.dedup_by(|next, kept| next.deviance() - kept.deviance() <= SAME_PEAK);
+        let fitted = optima.first().ok_or(Error::NoOptimum)?;
+        let deviance = fitted.deviance();
+        let close = optima.iter().filter(|rival| rival.deviance() < deviance + RIVAL_RANGE);
+        let peaks: Vec<Covariances> =
+            close.take(1 + MOST_RIVALS).map(Fitted::covariances).collect();
 
         let frame = &fitted.frame;
         let weights = RowWeights::new(frame, &peaks[0].mapped(frame.basis.forward.as_ref()))

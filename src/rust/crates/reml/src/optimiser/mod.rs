@@ -59,15 +59,26 @@ pub enum Markers<'a> {
     OnRows(RowMarkers<'a>),
 }
 
-/// Fits each of `count` markers from each start.
+/// How F and E move.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stepping {
+    /// They stay at the start.
+    Held,
+    /// With [`Curvature::Observed`](crate::likelihood::Curvature). That fails where a fixed effect
+    /// takes up the one row that decides a variance, such as the contrast of two clones.
+    Quick,
+    /// With the exact Hessian, from differences of the gradient.
+    Careful,
+}
+
+/// Fits each of the `chosen` markers from each start.
 pub struct Search<'a> {
     pub frame: &'a Frame<'a>,
     pub factors: &'a Factors,
     pub markers: Markers<'a>,
-    pub count: usize,
+    pub chosen: &'a [usize],
     pub starts: &'a [Vec<f64>],
-    /// Keeps F and E at the start.
-    pub held: bool,
+    pub stepping: Stepping,
     pub with_information: bool,
     pub monitor: &'a Monitor,
 }

@@ -6,7 +6,7 @@ use pulp::Simd;
 
 use super::objective::Objective;
 use super::step::{Step, Trust};
-use super::{Markers, Report, Search, Solution, Verdict};
+use super::{Markers, Report, Search, Solution, Stepping, Verdict};
 use crate::lanes::{Lanes, read_lane};
 use crate::likelihood::{Curvature, FixedEffects};
 use crate::rows::RowMarkers;
@@ -54,7 +54,7 @@ pub fn minimise<S: Simd>(
         _ => Limits {
             decrement: 1e-10,
             slack: 1e-11 * design.degrees_of_freedom() * design.traits as f64,
-            evaluations: 150,
+            evaluations: if search.stepping == Stepping::Quick { 30 } else { 150 },
         },
     };
     let mut objective = Objective::new(search.frame, search.factors, fixed.marker_terms(), zero);
@@ -63,8 +63,10 @@ pub fn minimise<S: Simd>(
     let mut trial = vec![zero; size];
     let mut trusts = vec![Trust::default(); Lanes::<S>::COUNT];
     let mut courses = vec![Course::idle(size); Lanes::<S>::COUNT];
-    let mut waiting =
-        (0..search.count).flat_map(|marker| search.starts.iter().map(move |start| (marker, start)));
+    let mut waiting = search
+        .chosen
+        .iter()
+        .flat_map(|&marker| search.starts.iter().map(move |start| (marker, start)));
 
     loop {
         for (lane, course) in courses.iter_mut().enumerate() {
@@ -85,14 +87,19 @@ pub fn minimise<S: Simd>(
         }
         search.monitor.check()?;
 
+        if search.stepping == Stepping::Careful {
+            objective.difference_hessian(&mut trial, fixed);
+        }
         objective.evaluate(&trial, fixed);
         for (lane, (course, trust)) in courses.iter_mut().zip(&mut trusts).enumerate() {
             let accepted =
                 course.marker.is_some() && course.judge(objective.deviance.get(lane), limits.slack);
             trust.radius = if accepted { course.radius } else { 0.0 };
         }
-        if !search.held {
+        if search.stepping == Stepping::Quick {
             objective.update_hessian(&trial);
+        }
+        if search.stepping != Stepping::Held {
             step.find(&objective.gradient, &objective.hessian, &mut trusts);
         }
 
@@ -103,7 +110,7 @@ pub fn minimise<S: Simd>(
             let verdict =
                 if course.evaluations == 1 && !(independent && course.deviance.is_finite()) {
                     Some(Verdict::Collinear)
-                } else if search.held {
+                } else if search.stepping == Stepping::Held {
                     Some(Verdict::Converged)
                 } else {
                     course.advance(search, &step, lane, trusts[lane], limits)

@@ -4,7 +4,7 @@ use pulp::Simd;
 
 use super::Factors;
 use crate::frame::Frame;
-use crate::lanes::{Grid, Lanes};
+use crate::lanes::{Grid, Lanes, add_scaled};
 use crate::likelihood::{Curvature, Derivatives, FixedEffects, Moments, Precision};
 
 pub struct Objective<'a, S: Simd> {
@@ -81,6 +81,30 @@ impl<'a, S: Simd> Objective<'a, S> {
                 );
             },
         );
+    }
+
+    /// Central differences of the gradient. The objective must be evaluated again afterwards.
+    pub fn difference_hessian(&mut self, point: &mut [Lanes<S>], fixed: &mut dyn FixedEffects<S>) {
+        const DIFFERENCE: f64 = 1e-6;
+        self.hessian.fill(self.zero);
+        for entry in 0..point.len() {
+            let centre = point[entry];
+            for sign in [1.0, -1.0] {
+                point[entry] = centre + sign * DIFFERENCE;
+                self.evaluate(point, fixed);
+                self.zero.vectorize(
+                    #[inline(always)]
+                    || {
+                        add_scaled(
+                            &mut self.hessian[entry],
+                            sign / (2.0 * DIFFERENCE),
+                            &self.gradient,
+                        )
+                    },
+                );
+            }
+            point[entry] = centre;
+        }
     }
 
     pub fn update_curvature(&mut self, kind: Curvature) {

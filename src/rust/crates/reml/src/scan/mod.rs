@@ -5,6 +5,8 @@ pub mod contrasts;
 mod permutation;
 mod record;
 mod scanner;
+#[cfg(test)]
+mod tests;
 
 use batch::Rotator;
 use monitor::Monitor;

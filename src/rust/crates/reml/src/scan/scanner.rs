@@ -11,7 +11,7 @@ use crate::covariances::Covariances;
 use crate::design::Genetic;
 use crate::fit::{Fitted, Problem, spread_of_starts};
 use crate::likelihood::MarkerSums;
-use crate::optimiser::{Factors, Markers, Search, Solution, Verdict};
+use crate::optimiser::{Factors, Markers, Search, Solution, Stepping, Verdict};
 use crate::rows::{Expansion, RowMarkers};
 use crate::{Error, NullFit, Result};
 
@@ -81,42 +81,33 @@ impl<'a> Scanner<'a> {
 
     /// The record of the marker at position i of the block starts at `records[i * stride]`.
     pub fn scan(&self, batch: &Batch, records: &mut [f64], stride: usize) -> Result<()> {
-        let (frame, count) = (&self.null.frame, batch.positions.len());
+        let frame = &self.null.frame;
         let corrections = Corrections::new(&self.tables, frame, &batch.squares, batch.terms);
         let mut recorder = Recorder::new(self.layout, frame, self.options.held);
+        let first = |marker: usize| batch.positions[marker] * stride;
+        let (explained, testable): (Vec<usize>, _) =
+            (0..batch.positions.len()).partition(|&marker| batch.collinear[marker]);
+        for marker in explained {
+            self.layout.write_status(&mut records[first(marker)..], Status::Collinear);
+        }
+
         let mut unsettled = Vec::new();
-        let mut settle = |marker: usize, solution: &Solution| {
-            let record = &mut records[batch.positions[marker] * stride..];
-            if batch.collinear[marker] || solution.verdict == Verdict::Collinear {
+        self.search(batch, &testable, &mut |marker, solution| {
+            let record = &mut records[first(marker)..];
+            if solution.verdict == Verdict::Collinear {
                 self.layout.write_status(record, Status::Collinear);
             } else if self.is_settled(solution) {
                 recorder.write(record, solution, &corrections, marker);
             } else {
                 unsettled.push((marker, solution.clone()));
             }
-        };
-        if self.starts.len() == 1 {
-            self.search(batch, &mut settle)?;
-        } else {
-            let mut best: Vec<Option<Solution>> = vec![None; count];
-            self.search(batch, &mut |marker, solution| {
-                if best[marker].as_ref().is_none_or(|best| solution.beats(best)) {
-                    best[marker] = Some(solution.clone());
-                }
-            })?;
-            best.iter()
-                .flatten()
-                .enumerate()
-                .for_each(|(marker, solution)| settle(marker, solution));
-        }
-
+        })?;
         for (marker, solution) in unsettled {
             let rotated = double(batch.rotated.subcols(marker * batch.terms, batch.terms));
             match self.refit(rotated.as_ref(), &solution) {
                 Ok(Fitted { frame, solution }) if solution.verdict == Verdict::Converged => {
-                    let record = &mut records[batch.positions[marker] * stride..];
                     Recorder::new(self.layout, &frame, false).write(
-                        record,
+                        &mut records[first(marker)..],
                         &solution,
                         &corrections,
                         marker,
@@ -129,7 +120,13 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn search(&self, batch: &Batch, report: &mut dyn FnMut(usize, &Solution)) -> Result<()> {
+    /// Reports the best solution of each of the `chosen` markers, once.
+    fn search(
+        &self,
+        batch: &Batch,
+        chosen: &[usize],
+        report: &mut dyn FnMut(usize, &Solution),
+    ) -> Result<()> {
         let (count, terms) = (batch.positions.len(), batch.terms);
         let (sums, rotated);
         let markers = match &self.method {
@@ -154,13 +151,39 @@ impl<'a> Scanner<'a> {
             frame: &self.null.frame,
             factors: &self.factors,
             markers,
-            count,
+            chosen,
             starts: &self.starts,
-            held: self.options.held,
+            stepping: if self.options.held { Stepping::Held } else { Stepping::Quick },
             with_information: self.options.with_covariances,
             monitor: self.monitor,
         };
-        Ok(search.run(report)?)
+
+        let mut best: Vec<Option<Solution>> = vec![None; count];
+        let mut keep_best = |marker: usize, solution: &Solution| {
+            if best[marker].as_ref().is_none_or(|best| solution.beats(best)) {
+                best[marker] = Some(solution.clone());
+            }
+        };
+        let mut stalled = Vec::new();
+        search.run(&mut |marker, solution| {
+            if solution.verdict == Verdict::NotConverged && matches!(markers, Markers::Summed(_)) {
+                stalled.push(marker);
+            } else if self.starts.len() == 1 {
+                report(marker, solution);
+            } else {
+                keep_best(marker, solution);
+            }
+        })?;
+        if !stalled.is_empty() {
+            stalled.sort_unstable();
+            stalled.dedup();
+            Search { chosen: &stalled, stepping: Stepping::Careful, ..search }
+                .run(&mut keep_best)?;
+        }
+        for (marker, solution) in best.iter().enumerate() {
+            solution.iter().for_each(|solution| report(marker, solution));
+        }
+        Ok(())
     }
 
     fn is_settled(&self, solution: &Solution) -> bool {
