@@ -30,24 +30,33 @@ null_counts <- function(scan, y) {
   p <- cbind(record_field(exact, "p.value"), record_field(exact, "p.chisq"))
   stopifnot(!anyNA(p))
   c(
-    tests = sum(!is.na(screened)), colSums(p < 1e-3), colSums(p < 1e-4),
+    tests = sum(!is.na(screened)),
+    colSums(p < 1e-3),
+    colSums(p < 1e-4),
     worst_screened = max(0, screened[leaders][p[, 1] < 1e-3])
   )
 }
 
 calibration_rows <- function(samples, traits, missing, replicates = 1000) {
   draw <- trait_source(samples, traits)
-  counts <- do.call(cbind, lapply(1:10, function(pattern) {
-    gaps <- ifelse(matrix(runif(samples * traits), samples) < missing, NA, 0)
-    kept <- rowSums(!is.na(gaps)) > 0
-    scan <- template(draw() + gaps)
-    replicate(replicates / 10, null_counts(scan, (draw() + gaps)[kept, , drop = FALSE]))
-  }))
+  counts <- do.call(
+    cbind,
+    lapply(1:10, function(pattern) {
+      gaps <- ifelse(matrix(runif(samples * traits), samples) < missing, NA, 0)
+      kept <- rowSums(!is.na(gaps)) > 0
+      scan <- template(draw() + gaps)
+      replicate(replicates / 10, null_counts(scan, (draw() + gaps)[kept, , drop = FALSE]))
+    })
+  )
   # No small p-value came near the edge of the screen, so none lies beyond it.
   stopifnot(max(counts["worst_screened", ]) < screen / 2)
   ratios <- t(counts[2:5, ]) / outer(counts["tests", ], c(1e-3, 1e-3, 1e-4, 1e-4))
   data.frame(
-    accessions = samples, traits, missing, tests = sum(counts["tests", ]), level = c(1e-3, 1e-4),
+    accessions = samples,
+    traits,
+    missing,
+    tests = sum(counts["tests", ]),
+    level = c(1e-3, 1e-4),
     p.value = colMeans(ratios)[c(1, 3)],
     std.error = apply(ratios, 2, sd)[c(1, 3)] / sqrt(replicates),
     p.chisq = colMeans(ratios)[c(2, 4)]
@@ -66,17 +75,24 @@ power_row <- function(locus, signs, level = 1e-4, replicates = 500) {
     record_field(scan_markers(scan, marker, y = y, held = FALSE), "p.value")
   }
   testable <- which(!is.na(tidy(joint)$p.value))
-  found <- vapply(sample(testable, replicates, replace = TRUE), function(marker) {
-    y <- draw() + scale(as.matrix(geno[, marker])) %*% t(signs * sqrt(2 * 0.06 / 0.94))
-    separate <- apply(y, 2, function(trait) p_value(single, marker, cbind(trait)))
-    c(p_value(joint, marker, y), min(separate) * length(signs)) < level
-  }, logical(2))
+  found <- vapply(
+    sample(testable, replicates, replace = TRUE),
+    function(marker) {
+      y <- draw() + scale(as.matrix(geno[, marker])) %*% t(signs * sqrt(2 * 0.06 / 0.94))
+      separate <- apply(y, 2, function(trait) p_value(single, marker, cbind(trait)))
+      c(p_value(joint, marker, y), min(separate) * length(signs)) < level
+    },
+    logical(2)
+  )
   data.frame(locus, traits = length(signs), joint = mean(found[1, ]), separate = mean(found[2, ]))
 }
 
-publish("power", rbind(
-  power_row("Moves both traits, against their correlation", c(1, -1)),
-  power_row("Moves both traits, along their correlation", c(1, 1)),
-  power_row("Moves one trait", c(1, 0)),
-  power_row("Moves three traits, one against the others", c(1, 1, -1, 0, 0))
-))
+publish(
+  "power",
+  rbind(
+    power_row("Moves both traits, against their correlation", c(1, -1)),
+    power_row("Moves both traits, along their correlation", c(1, 1)),
+    power_row("Moves one trait", c(1, 0)),
+    power_row("Moves three traits, one against the others", c(1, 1, -1, 0, 0))
+  )
+)

@@ -15,8 +15,11 @@ admixed_dosages <- function(samples = 2000, markers = 20000, seed = 1) {
 admixed_panel <- function(samples = 2000, markers = 20000, seed = 1) {
   dosages <- admixed_dosages(samples, markers, seed)
   map <- data.frame(
-    marker = colnames(dosages), chr = ceiling(10 * (1:markers) / markers), pos = 1000 * (1:markers),
-    ref = "A", alt = "C"
+    marker = colnames(dosages),
+    chr = ceiling(10 * (1:markers) / markers),
+    pos = 1000 * (1:markers),
+    ref = "A",
+    alt = "C"
   )
   as_genotypes(dosages, map)
 }

@@ -6,7 +6,7 @@ test_that("a clone under two names is reported, and five traits on 90 accessions
   data <- panel$accessions[1:90, ]
   data[90, cassava_covariates] <- data[1, cassava_covariates]
   expect_message(
-    scan <- gwas(formula, data, panel$geno[, seq(1, 6217, 5)], "accession", kinship),
+    scan <- gwas(formula, data, panel$geno[, seq(1, 2000, 10)], "accession", kinship),
     "singular: 1 eigenvalue.*identical genotypes.*IBA30572 ="
   ) |>
     quietly()

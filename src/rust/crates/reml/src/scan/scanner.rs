@@ -17,6 +17,8 @@ use crate::{Error, NullFit, Result};
 
 /// With F and E held, one factorisation serves all markers, which pays from about this many columns.
 const MOST_SUMMED_WHEN_HELD: usize = 40;
+/// The genetic shares of F + E from which a marker looks for peaks that the null model lacks.
+const FAR_SHARES: [f64; 2] = [0.05, 0.9];
 
 enum Method {
     /// ℓ_k times each trait and each of the design's columns, as rows.
@@ -64,16 +66,20 @@ impl<'a> Scanner<'a> {
         let start = |covariances: &Covariances| {
             factors.start(&covariances.mapped(frame.basis.forward.as_ref()))
         };
+        let total = null.peaks[0].at(1.0);
+        let split = |share: f64| {
+            start(&Covariances {
+                genetic: Scale(share) * &total,
+                residual: Scale(1.0 - share) * &total,
+            })
+        };
         let starts = match options.start_share.filter(|_| design.genetic != Genetic::Absent) {
             _ if options.held => vec![factors.exact(&null.in_frame())],
-            Some(share) => {
-                let total = null.peaks[0].at(1.0);
-                vec![start(&Covariances {
-                    genetic: Scale(share) * &total,
-                    residual: Scale(1.0 - share) * &total,
-                })]
+            Some(share) => vec![split(share)],
+            None => {
+                let far = FAR_SHARES.into_iter().filter(|_| summed && design.nodes.lopsided);
+                null.peaks.iter().map(start).chain(far.map(split)).collect()
             }
-            None => null.peaks.iter().map(start).collect(),
         };
         let tables = Tables::new(null).ok_or(Error::NoOptimum)?;
         Ok(Self { layout, null, options, method, factors, starts, tables, monitor })
@@ -158,27 +164,26 @@ impl<'a> Scanner<'a> {
             monitor: self.monitor,
         };
 
+        // Of each marker, the best solution so far and the least deviance of a search that stalled.
         let mut best: Vec<Option<Solution>> = vec![None; count];
-        let mut keep_best = |marker: usize, solution: &Solution| {
-            if best[marker].as_ref().is_none_or(|best| solution.beats(best)) {
-                best[marker] = Some(solution.clone());
-            }
-        };
-        let mut stalled = Vec::new();
+        let mut stalled = vec![f64::INFINITY; count];
         search.run(&mut |marker, solution| {
             if solution.verdict == Verdict::NotConverged && matches!(markers, Markers::Summed(_)) {
-                stalled.push(marker);
+                stalled[marker] = stalled[marker].min(solution.deviance);
             } else if self.starts.len() == 1 {
                 report(marker, solution);
             } else {
-                keep_best(marker, solution);
+                keep_best(&mut best[marker], solution);
             }
         })?;
-        if !stalled.is_empty() {
-            stalled.sort_unstable();
-            stalled.dedup();
-            Search { chosen: &stalled, stepping: Stepping::Careful, ..search }
-                .run(&mut keep_best)?;
+        let promising = |&marker: &usize| {
+            stalled[marker]
+                < best[marker].as_ref().map_or(f64::INFINITY, |best| best.deviance - 1e-6)
+        };
+        let again: Vec<usize> = (0..count).filter(promising).collect();
+        if !again.is_empty() {
+            Search { chosen: &again, stepping: Stepping::Careful, ..search }
+                .run(&mut |marker, solution| keep_best(&mut best[marker], solution))?;
         }
         for (marker, solution) in best.iter().enumerate() {
             solution.iter().for_each(|solution| report(marker, solution));
@@ -208,6 +213,12 @@ impl<'a> Scanner<'a> {
         }
         Problem { design, response: null.residuals().as_ref(), marker, monitor: self.monitor }
             .fit(&starts)
+    }
+}
+
+fn keep_best(best: &mut Option<Solution>, solution: &Solution) {
+    if best.as_ref().is_none_or(|best| solution.beats(best)) {
+        *best = Some(solution.clone());
     }
 }
 
