@@ -1,0 +1,159 @@
+# Gives the `points`, with a `colour` column if it has a meaning, their `layers` and a `note`.
+manhattan_colours <- function(points, tracks, colour, traits, call) {
+  if (colour == "chromosome") {
+    return(list(points = points, layers = chromosome_layers(c("#1F4E79", "#7FB2D9"))))
+  }
+  scans <- lapply(tracks, `[[`, "scan")
+  if (is.null(scans[[1]])) {
+    abort_pleioscan("Colours by {colour} need a scan, not a table.", "argument", call = call)
+  }
+  pair <- utils::head(unique(traits %||% colnames(scans[[1]]$model$y)), 2)
+  paired <- length(pair) == 2 &&
+    all(vapply(scans, function(scan) all(pair %in% colnames(scan$model$y)), TRUE))
+  scheme <- if (colour == "covariance") {
+    covariance_scheme(scans, pair, paired, call)
+  } else if (paired) {
+    agreement_scheme(pair)
+  } else {
+    sign_scheme(traits[1])
+  }
+  notable <- which(points$p.value <= 0.01)
+  values <- rep(NA, nrow(points))
+  for (rows in split(notable, points$track[notable], drop = TRUE)) {
+    values[rows] <- scheme$value(scans[[as.integer(points$track[rows[1]])]], points[rows, ])
+  }
+  points$colour <- values
+  coloured <- function(points) points[!is.na(points$colour), ]
+  list(
+    points = points,
+    layers = c(
+      chromosome_layers(c("grey68", "grey82")),
+      if (!all(is.na(values))) {
+        list(
+          ggplot2::geom_point(
+            ggplot2::aes(colour = .data$colour),
+            coloured,
+            shape = 16,
+            size = 1.5
+          ),
+          scheme$scale(values)
+        )
+      }
+    ),
+    note = c("Markers with p above 0.01 are grey.", scheme$note)
+  )
+}
+
+chromosome_layers <- function(colours) {
+  lapply(1:2, function(shade) {
+    ggplot2::geom_point(
+      data = function(points) points[points$shaded == (shade == 2), ],
+      colour = colours[shade],
+      shape = 16,
+      size = 1.2
+    )
+  })
+}
+
+# A scheme has a function for the `value` of a scan's points, and one for the `scale` of all values.
+
+class_scale <- function(name, colours) {
+  function(values) {
+    ggplot2::scale_colour_manual(
+      name,
+      values = colours,
+      breaks = names(colours),
+      guide = ggplot2::guide_legend(override.aes = list(size = 2.5))
+    )
+  }
+}
+
+agreement_colours <- c(
+  "Same direction" = "#0072B2",
+  "Opposite directions" = "#D55E00",
+  "Not clear for both" = "grey35"
+)
+
+# `first` and `second` are the effects of the same markers on two traits.
+effect_agreement <- function(first, second, alpha = 0.05) {
+  clear <- pmax(first$p.value, second$p.value) <= alpha
+  names(agreement_colours)[ifelse(clear, 1 + (first$estimate * second$estimate < 0), 3)]
+}
+
+agreement_scheme <- function(pair) {
+  list(
+    value = function(scan, points) {
+      effects <- signed_effects(scan, points$marker)
+      effect_agreement(effects[effects$trait == pair[1], ], effects[effects$trait == pair[2], ])
+    },
+    scale = class_scale(
+      wrap_text(paste("Effects on", pair[1], "and", pair[2]), 45),
+      agreement_colours
+    )
+  )
+}
+
+sign_scheme <- function(trait) {
+  colours <- stats::setNames(agreement_colours[1:2], c("Raises the trait", "Lowers the trait"))
+  list(
+    value = function(scan, points) {
+      effects <- signed_effects(scan, points$marker)
+      traits <- trait %||% unique(effects$trait)
+      if (length(traits) > 1) {
+        return(NA)
+      }
+      names(colours)[1 + (effects$estimate[effects$trait == traits] < 0)]
+    },
+    scale = class_scale("The alt allele", colours)
+  )
+}
+
+covariance_scheme <- function(scans, pair, paired, call) {
+  refitted <- function(scan) !is.null(scan$kinship) && scan$settings$variances == "per_marker"
+  if (!paired || !all(vapply(scans, refitted, TRUE))) {
+    abort_pleioscan(
+      "Colours by covariance need a joint scan of two traits or more, with a kinship and
+       {.code variances = \"per_marker\"}.",
+      "argument",
+      call = call
+    )
+  }
+  list(
+    value = function(scan, points) {
+      table <- tidy(scan, "covariances", markers = points$marker)
+      own <- table$trait1 != table$trait2 & table$trait1 %in% pair & table$trait2 %in% pair
+      table$genetic_cov[own] - null_covariances(scan, points, pair)
+    },
+    scale = function(values) {
+      ggplot2::scale_colour_gradient2(
+        wrap_text(paste("Change in the genetic covariance of", pair[1], "and", pair[2]), 45),
+        low = plot_colours[["vermilion"]],
+        mid = "#E8E2D0",
+        high = plot_colours[["blue"]],
+        limits = c(-1, 1) * max(abs(values), na.rm = TRUE),
+        guide = ggplot2::guide_colourbar(barwidth = 11, barheight = 0.6, title.vjust = 1)
+      )
+    },
+    note = sprintf(
+      "With no marker fitted, the covariance is %.3g.",
+      genetic_covariance(scans[[1]])[pair[1], pair[2]]
+    )
+  )
+}
+
+# What each marker's genetic covariance is compared with. With `loco`, each chromosome has its own.
+null_covariances <- function(scan, points, pair) {
+  if (!scan$settings$loco) {
+    return(genetic_covariance(scan)[pair[1], pair[2]])
+  }
+  first <- !duplicated(points$chr)
+  covariances <- vapply(
+    marker_positions(scan, points$marker[first]),
+    function(marker) {
+      null <- scan_markers(scan, marker)$fits[[1]]
+      named_estimates(null, scan$model, scan$decomposition)$genetic[pair[1], pair[2]]
+    },
+    1
+  )
+  covariances[match(points$chr, points$chr[first])]
+}

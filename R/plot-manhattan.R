@@ -1,0 +1,224 @@
+#' Manhattan plots
+#'
+#' Each marker's `p.value` along the genome, with the threshold and the names of the peaks.
+#'
+#' | `layout` | shows |
+#' |---|---|
+#' | `"joint"` | the joint test |
+#' | `"stacked"` | the joint test, and below it each trait's own test from the same model |
+#' | `"mirrored"` | one trait's test upwards, and another's downwards |
+#'
+#' Several scans are stacked, or two are mirrored.
+#'
+#' | `colour` | shows, for markers with a p-value of 0.01 or less |
+#' |---|---|
+#' | `"direction"` | whether two traits move the same way; for one trait, which way `alt` moves it |
+#' | `"covariance"` | how the genetic covariance of two traits changes once the marker is fitted |
+#'
+#' Two effects count as the same or opposite only if each has a p-value of 0.05 or less.
+#'
+#' Short contigs share one block at the right, and unplaced markers another.
+#'
+#' @param scan A scan from [gwas()] or [gwas_each()], a named list of scans, or a table with
+#'   `marker`, `chr`, `pos`, `p.value` and perhaps `trait`.
+#' @param layout,colour See the tables.
+#' @param traits The traits to show, or the names in the list. Where two are needed, the first two.
+#' @param threshold Methods of [significance_threshold()], or p-values, or `NULL` for no line. Names
+#'   of p-values go into the caption; if they are those of the panels, each panel gets its own. A
+#'   table has no genotypes, so it gets Bonferroni's threshold for `"simplem"`.
+#' @param labels How many peaks of [clump_peaks()] to name in each panel, among those past the first
+#'   threshold; for a table, each chromosome's best marker. Or the markers to name, as a table of
+#'   peaks or a vector, whose own names are shown if it has any: `c(PSY2 = "S1_24155522")`.
+#' @param chr The chromosomes to show; by default all.
+#' @param thin Whether to leave out points that others cover, which keeps a large plot quick and its
+#'   file small. Use `FALSE` if you are going to zoom in.
+#' @return A ggplot. Its `data` has a row for each point drawn, with its `track`, `marker`, `chr`,
+#'   `pos`, `p.value`, and its coordinates `x` and `height`.
+#' @seealso [plot_qq()]
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' plot_manhattan(scan, colour = "direction")
+#' plot_manhattan(scan, "mirrored", threshold = c("simplem", "fdr"))
+#' @export
+plot_manhattan <- function(
+  scan,
+  layout = c("joint", "stacked", "mirrored"),
+  colour = c("chromosome", "direction", "covariance"),
+  traits = NULL,
+  threshold = "simplem",
+  labels = 10,
+  chr = NULL,
+  thin = TRUE
+) {
+  call <- environment()
+  layout <- match_choice(layout, c("joint", "stacked", "mirrored"))
+  colour <- match_choice(colour, c("chromosome", "direction", "covariance"))
+  check_flag(thin)
+  tracks <- scan_tracks(scan, traits, by_trait = layout != "joint")
+  if (layout == "mirrored") {
+    tracks <- mirrored_tracks(tracks)
+  }
+  lines <- track_thresholds(tracks, threshold)
+  named <- peak_labels(tracks, labels, lines, chr)
+  tracks <- on_chromosomes(tracks, chr)
+  check_tested(tracks)
+  axis <- genome_axis(lapply(tracks, `[[`, "table"))
+  points <- manhattan_points(tracks, axis, named, thin)
+
+  side <- if (layout == "mirrored") c(1, -1) else rep(1, length(tracks))
+  lines$track <- factor(lines$track, names(tracks))
+  lines$height <- log_p(lines$p.value) * side[lines$track]
+  points$height <- points$height * side[points$track]
+  colours <- manhattan_colours(
+    points,
+    tracks,
+    colour,
+    if (inherits(scan, "pleioscan_scan")) traits,
+    call
+  )
+  ggplot2::ggplot(colours$points, ggplot2::aes(.data$x, .data$height)) +
+    colours$layers +
+    list(if (layout == "mirrored") ggplot2::geom_hline(yintercept = 0, colour = "white")) +
+    threshold_layers(lines) +
+    peak_marks(points) +
+    manhattan_panels(points, lines, side) +
+    axis$scale +
+    ggplot2::expand_limits(x = axis$limits) +
+    ggplot2::labs(
+      y = quote(-log[10](italic(p))),
+      caption = caption_of(threshold_caption(lines), colours$note, axis$note, width = 120)
+    ) +
+    theme_pleioscan() +
+    ggplot2::theme(
+      panel.grid.major.x = ggplot2::element_blank(),
+      panel.spacing.y = ggplot2::unit(if (layout == "mirrored") 0 else 3, "mm"),
+      strip.text.y = ggplot2::element_text(angle = 0),
+      legend.position = "top",
+      legend.justification = "left",
+      legend.margin = ggplot2::margin()
+    )
+}
+
+mirrored_tracks <- function(tracks, call = caller_env()) {
+  of_traits <- Filter(function(track) !is.null(track$trait), tracks)
+  if (length(of_traits) > 0) {
+    tracks <- of_traits
+  }
+  if (length(tracks) < 2) {
+    abort_pleioscan("A mirrored plot needs two traits or two scans.", "argument", call = call)
+  }
+  tracks[1:2]
+}
+
+on_chromosomes <- function(tracks, chr, call = caller_env()) {
+  if (is.null(chr)) {
+    return(tracks)
+  }
+  known <- unlist(lapply(tracks, function(track) unique(track$table$chr)))
+  check_known(as.character(chr), known, "among the chromosomes", "chr", call)
+  lapply(tracks, function(track) {
+    track$table <- track$table[track$table$chr %in% chr, ]
+    track
+  })
+}
+
+# For each track, the markers to label, named by their text.
+peak_labels <- function(tracks, labels, lines, chr, call = caller_env()) {
+  if (is.data.frame(labels)) {
+    check_columns("marker", labels, "labels", call)
+    labels <- unique(as.character(labels$marker))
+  }
+  if (is.character(labels)) {
+    found <- lapply(tracks, function(track) track$table$marker[track$table$marker %in% labels])
+    check_known(labels, unlist(found), "among the markers", call = call)
+    names(labels) <- ifelse(nzchar(rlang::names2(labels)), names(labels), labels)
+    return(rep(list(labels), length(tracks)))
+  }
+  check_number(labels %||% 0, 0, whole = TRUE, arg = "labels", call = call)
+  Map(
+    function(track, cutoff) {
+      peaks <- if (isTRUE(labels > 0)) track_peaks(track, cutoff, chr)
+      rlang::set_names(as.character(utils::head(peaks, labels %||% 0)))
+    },
+    tracks,
+    lines$p.value[match(names(tracks), lines$track)]
+  )
+}
+
+# The leading markers, strongest first, by the default rule of clump_peaks(). A weaker marker never
+# changes a stronger peak, so the best few thousand are enough.
+track_peaks <- function(track, cutoff, chr) {
+  table <- track$table
+  strong <- which(table$p.value <= cutoff)
+  strong <- strong[is.null(chr) | table$chr[strong] %in% chr]
+  strong <- utils::head(strong[order(table$p.value[strong])], 2000)
+  if (is.null(track$scan)) {
+    return(table$marker[strong[!duplicated(table$chr[strong])]])
+  }
+  scan <- track$scan
+  leading <- replace(logical(nrow(table)), strong, TRUE)
+  rule <- formals(clump_peaks)
+  clumps <- find_clumps(scan$genotypes, scan$samples, strong, leading, rule$r2, rule$window, NULL)
+  table$marker[clump_leaders(clumps)]
+}
+
+# Weak markers come first, so that the strong are drawn over them.
+manhattan_points <- function(tracks, axis, named, thin) {
+  grid <- c(360, max(25, round(90 / length(tracks)^0.7)))
+  points <- lapply(seq_along(tracks), function(index) {
+    table <- tracks[[index]]$table[c("marker", "chr", "pos", "p.value")]
+    height <- log_p(table$p.value)
+    rows <- visible_points(axis$x[[index]], height, grid, if (thin) 24000 / length(tracks) else Inf)
+    labelled <- which(table$marker %in% named[[index]] & !is.na(height))
+    rows <- union(rows, labelled)
+    label <- names(named[[index]])[match(table$marker[rows], named[[index]])]
+    tibble::tibble(
+      track = factor(names(tracks), names(tracks))[index],
+      table[rows, ],
+      x = axis$x[[index]][rows],
+      height = !!height[rows],
+      shaded = axis$block[[index]][rows] %% 2 == 0,
+      label = replace(as.character(label), is.na(label), "")
+    )
+  })
+  do.call(rbind, points)
+}
+
+peak_marks <- function(points) {
+  points <- points[order(points$p.value), ]
+  named <- nzchar(points$label)
+  if (any(named)) {
+    list(
+      ggplot2::geom_point(data = points[named, ], shape = 1, size = 2.2, stroke = 0.5),
+      point_labels(ggplot2::aes(label = .data$label), points[named | points$p.value < 0.05, ])
+    )
+  }
+}
+
+# Each panel starts at zero and has room for labels above its top. Mirrored halves share one reach.
+manhattan_panels <- function(points, lines, side) {
+  names <- levels(points$track)
+  tracks <- factor(names, names)
+  top <- tapply(abs(c(points$height, lines$height)), c(points$track, lines$track), max, default = 1)
+  mirrored <- any(side < 0)
+  top <- 1.12 * side * if (mirrored) max(top) else as.vector(top)
+  list(
+    ggplot2::geom_blank(
+      ggplot2::aes(y = .data$height),
+      tibble::tibble(track = rep(tracks, 2), height = c(0 * top, top)),
+      inherit.aes = FALSE
+    ),
+    ggplot2::scale_y_continuous(
+      breaks = function(limits) pretty(limits, if (length(names) > 3) 2 else 4),
+      labels = abs,
+      expand = ggplot2::expansion(if (mirrored) 0 else c(0.01, 0))
+    ),
+    if (mirrored || length(names) > 4) {
+      ggplot2::facet_grid(track ~ ., scales = "free_y", labeller = wrapped_strips(18))
+    } else if (length(names) > 1) {
+      ggplot2::facet_wrap("track", ncol = 1, scales = "free_y", labeller = wrapped_strips(90))
+    }
+  )
+}

@@ -1,0 +1,112 @@
+#' QQ plots
+#'
+#' The observed p-values against those of markers with no effect. Most points should lie on the
+#' line, with the true loci rising above it at the right. The inflation factor is that of
+#' [glance()][summary.pleioscan_scan].
+#'
+#' The band holds each point with the probability `level`, if the tests are independent. Linked
+#' markers are not, so they stray from it more often. Up to four series share a panel, and the band
+#' is that of the shortest; more get a panel each.
+#'
+#' @inheritParams plot_manhattan
+#' @param by_trait For a joint scan, whether to add each trait's own test from the same model.
+#' @param traits The traits to show, or the names in the list.
+#' @param level The probability of the band.
+#' @return A ggplot. Its `data` has a row for each point drawn, with its `track`, `marker`, and the
+#'   `expected` and `observed` values of -log10 p.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' model <- cbind(carotenoids, dry_matter) ~ 1
+#' scan <- gwas(model, study$values, study$genotypes, "germplasmName")
+#' plot_qq(scan)
+#'
+#' naive <- gwas(model, study$values, study$genotypes, "germplasmName", kinship = FALSE)
+#' plot_qq(list("With kinship" = scan, "Without" = naive))
+#' @export
+plot_qq <- function(scan, by_trait = FALSE, traits = NULL, level = 0.95, thin = TRUE) {
+  check_flag(by_trait)
+  check_number(level, 0, 0.9999)
+  check_flag(thin)
+  tracks <- scan_tracks(scan, traits, by_trait)
+  check_tested(tracks)
+  tables <- Filter(function(table) !all(is.na(table$p.value)), lapply(tracks, `[[`, "table"))
+  names <- factor(names(tables), names(tables))
+  points <- do.call(
+    rbind,
+    Map(qq_points, unname(tables), names, if (thin) 12000 / length(tables) else Inf)
+  )
+  tests <- vapply(tables, function(table) sum(!is.na(table$p.value)), 1)
+  inflation <- sprintf("%.2f", vapply(tables, function(table) inflation_factor(table$p.value), 1))
+  apart <- length(tables) > 4
+  band <- if (apart) {
+    do.call(rbind, Map(function(n, track) tibble::tibble(track, qq_band(n, level)), tests, names))
+  } else {
+    qq_band(min(tests), level)
+  }
+  ggplot2::ggplot(points, ggplot2::aes(.data$expected, .data$observed)) +
+    ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$low, ymax = .data$high), band, fill = "grey88") +
+    ggplot2::geom_line(data = band, colour = "grey35", linewidth = 0.35) +
+    qq_series(names(tables), inflation, apart) +
+    ggplot2::labs(
+      x = quote(Expected ~ -log[10](italic(p))),
+      y = quote(Observed ~ -log[10](italic(p))),
+      caption = sprintf("Grey: the %g%% band for independent markers with no effect.", 100 * level)
+    ) +
+    theme_pleioscan() +
+    ggplot2::theme(
+      legend.position = "top",
+      legend.direction = "vertical",
+      legend.justification = "left",
+      legend.margin = ggplot2::margin(),
+      legend.key.height = ggplot2::unit(4.5, "mm")
+    )
+}
+
+# The kth smallest of n uniform p-values is Beta(k, n + 1 - k). Its median is the expected value.
+qq_points <- function(table, track, budget) {
+  ranked <- order(table$p.value, na.last = NA)
+  observed <- log_p(table$p.value[ranked])
+  rank <- visible_points(log(seq_along(ranked)), observed, c(200, 200), budget)
+  rank <- sort(rank, decreasing = TRUE)
+  tibble::tibble(
+    track = track,
+    marker = table$marker[ranked[rank]],
+    expected = log_p(stats::qbeta(0.5, rank, length(ranked) + 1 - rank)),
+    observed = !!observed[rank]
+  )
+}
+
+qq_band <- function(tests, level) {
+  rank <- unique(round(exp(seq(0, log(tests), length.out = 200))))
+  # A line needs two points.
+  rank <- rep_len(rank, max(2, length(rank)))
+  at <- function(probability) log_p(stats::qbeta(probability, rank, tests + 1 - rank))
+  tibble::tibble(
+    expected = at(0.5),
+    observed = at(0.5),
+    low = at((1 + level) / 2),
+    high = at((1 - level) / 2)
+  )
+}
+
+qq_series <- function(names, inflation, apart) {
+  plain <- ggplot2::geom_point(colour = plot_colours[["blue"]], shape = 16, size = 1.3)
+  if (length(names) == 1) {
+    return(list(plain, ggplot2::labs(subtitle = paste("Inflation factor", inflation))))
+  }
+  if (apart) {
+    titles <- stats::setNames(paste0(wrap_text(names, 16), "\ninflation ", inflation), names)
+    labeller <- ggplot2::as_labeller(titles)
+    return(list(plain, ggplot2::facet_wrap("track", scales = "free_y", labeller = labeller)))
+  }
+  list(
+    ggplot2::geom_point(ggplot2::aes(colour = .data$track), shape = 16, size = 1.3),
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = group_colours(length(names)),
+      labels = paste0(wrap_text(names, 50), ": inflation ", inflation),
+      guide = ggplot2::guide_legend(override.aes = list(size = 2.5))
+    )
+  )
+}
