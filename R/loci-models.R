@@ -1,11 +1,18 @@
 # A scan's model with loci put in or taken out.
 
-# The dosages of the analysed samples. A missing call counts as the marker's mean.
+# The dosages of all genotyped samples. A missing call counts as the mean of the analysed ones.
 locus_dosages <- function(scan, markers, code = identity) {
-  dosages <- code(as.matrix(scan$genotypes[scan$samples, markers]))
-  means <- colMeans(dosages, na.rm = TRUE)
+  dosages <- code(as.matrix(scan$genotypes[, markers]))
+  means <- colMeans(dosages[scan$samples, , drop = FALSE], na.rm = TRUE)
   missing <- which(is.na(dosages))
   replace(dosages, missing, replace(means, is.nan(means), 0)[col(dosages)[missing]])
+}
+
+# The covariates that could be a gene's dosages.
+dosage_covariates <- function(scan) {
+  plain <- intersect(unlist(scan$model$variables), colnames(scan$model$covariates))
+  columns <- scan$model$covariates[, as.character(plain), drop = FALSE]
+  plain[colSums(columns < 0 | columns > scan$genotypes$ploidy) == 0]
 }
 
 # The columns that `markers` have in the scan's coding, term by term.
@@ -27,11 +34,13 @@ signed_coding <- function(scan) {
   if (scan$settings$coding == "genotypic") "additive" else scan$settings$coding
 }
 
+# `columns` has a named row for each analysed sample, and for any other that is to be predicted.
 add_covariates <- function(model, columns, acts_on, variables = as.list(colnames(columns))) {
-  rows <- match(rownames(model$candidates), model$ids)
-  model$candidates <- cbind(model$candidates, unname(columns)[rows, , drop = FALSE])
-  model$covariates <- cbind(model$covariates, columns)
-  colnames(model$candidates) <- colnames(model$covariates)
+  ids <- union(rownames(model$candidates), rownames(columns))
+  rows_of <- function(x, ids) x[match(ids, rownames(x)), , drop = FALSE]
+  model$candidates <- cbind(rows_of(model$candidates, ids), rows_of(columns, ids))
+  rownames(model$candidates) <- ids
+  model$covariates <- cbind(model$covariates, rows_of(columns, model$ids))
   model$acts_on <- c(model$acts_on, rep(acts_on, ncol(columns)))
   model$variables <- c(model$variables, variables)
   model
@@ -51,6 +60,16 @@ with_loci <- function(scan, markers, by_trait = FALSE) {
   suppressMessages(drop_aliased(model))
 }
 
+# The model of the traits at these positions, in that order. It keeps its samples, and so its
+# decomposition.
+with_traits <- function(model, traits) {
+  model <- keep_covariates(model, model$acts_on %in% c("each", "all", traits))
+  specific <- !model$acts_on %in% c("each", "all")
+  model$acts_on[specific] <- match(model$acts_on[specific], traits)
+  model$y <- model$y[, traits, drop = FALSE]
+  model
+}
+
 without_covariates <- function(model, columns) {
   keep_covariates(model, setdiff(seq_along(model$acts_on), columns))
 }
@@ -60,14 +79,15 @@ without_covariates <- function(model, columns) {
 locus_columns <- function(scan, loci) {
   model <- scan$model
   variables <- as.character(unique(unlist(model$variables)))
-  plain <- intersect(variables, colnames(model$covariates))
+  genes <- dosage_covariates(scan)
   markers <- intersect(setdiff(loci, variables), colnames(scan$genotypes))
   names <- stats::setNames(loci, loci)
-  if (length(plain) > 0 && length(markers) > 0) {
+  if (length(genes) > 0 && length(markers) > 0) {
     unit <- function(x) scale(centred(x), FALSE, sqrt(colSums(centred(x)^2)))
-    covariates <- unit(model$covariates[, plain, drop = FALSE])
-    same <- which(abs(crossprod(unit(locus_dosages(scan, markers)), covariates)) > 1 - 1e-8, TRUE)
-    names[markers[same[, 1]]] <- plain[same[, 2]]
+    dosages <- locus_dosages(scan, markers)[scan$samples, , drop = FALSE]
+    r <- crossprod(unit(dosages), unit(model$covariates[, genes, drop = FALSE]))
+    same <- which(abs(r) > 1 - 1e-8, arr.ind = TRUE)
+    names[markers[same[, 1]]] <- genes[same[, 2]]
   }
   lapply(names, function(name) {
     if (!name %in% variables) {
@@ -78,19 +98,33 @@ locus_columns <- function(scan, loci) {
   })
 }
 
-# As scan_markers(), for markers by name. One that is a covariate is fitted in that one's place.
+# As scan_markers(), for loci by name. One that is a covariate is fitted in that one's place.
 # `change` makes the model to fit out of the scan's.
-fit_loci <- function(scan, markers, change = identity, ..., threads = NULL, call = caller_env()) {
-  positions <- match(markers, colnames(scan$genotypes))
-  fit <- function(chosen, model) {
-    scan_markers(scan, positions[chosen], change(model), ..., threads = threads, call = call)
+fit_loci <- function(scan, loci, change = identity, ..., threads = NULL, call = caller_env()) {
+  fit <- function(scan, markers, model) {
+    positions <- match(markers, colnames(scan$genotypes))
+    scan_markers(scan, positions, change(model), ..., threads = threads, call = call)
   }
-  result <- fit(seq_along(markers), scan$model)
-  columns <- locus_columns(scan, markers)
-  for (index in which(lengths(columns) > 0)) {
-    result$records[, index] <- fit(index, without_covariates(scan$model, columns[[index]]))$records
+  columns <- locus_columns(scan, loci)
+  scanned <- lengths(columns) == 0
+  result <- fit(scan, loci[scanned], scan$model)
+  result$records <- result$records[, match(loci, loci[scanned]), drop = FALSE]
+  for (index in which(!scanned)) {
+    model <- without_covariates(scan$model, columns[[index]])
+    result$records[, index] <- fit(with_marker(scan, loci[index]), loci[index], model)$records
   }
   result
+}
+
+# Makes a marker of a gene that is only a covariate. It has no chromosome to leave out.
+with_marker <- function(scan, locus) {
+  if (!locus %in% colnames(scan$genotypes)) {
+    dosages <- scan$model$covariates[, locus, drop = FALSE]
+    scan$genotypes <- as_genotypes(dosages, ploidy = scan$genotypes$ploidy)
+    scan$samples <- seq_len(nrow(dosages))
+    scan$settings$loco <- FALSE
+  }
+  scan
 }
 
 # The scan with another model in place of its own, fitted without a marker.
@@ -133,7 +167,7 @@ linked_loci <- function(scan, markers, threads, call = caller_env()) {
   chr <- scan$genotypes$map$chr[at]
   for (index in seq_along(at)[-1]) {
     kept <- which(!linked[seq_len(index - 1)])
-    limit <- ifelse(chr[kept] %in% chr[index], 0.2, 0.8)
+    limit <- ifelse(chr[kept] %in% chr[index], linked_r2, 0.8)
     linked[index] <- any(r2[kept, index] > limit, na.rm = TRUE)
   }
   linked

@@ -4,9 +4,12 @@
 #' strongest marker leads a peak, and takes every free marker of its chromosome that is within
 #' `window` and has at least `r2` with it. The strongest marker left leads the next.
 #'
-#' The defaults are strict, because in a breeding population one locus can show across megabases. A
-#' high `r2` or a narrow `window` splits it into many peaks. To ask whether a peak still matters
-#' once the others are fitted, use [select_loci()].
+#' In a breeding population one locus can show across megabases, and a fixed `r2` or a narrow
+#' `window` splits it into many peaks. So by default there is no window, and the scan's own model
+#' judges the doubtful cases. A peak takes the markers that have an r squared of 0.25 with its
+#' leader. It also takes its shadows: significant markers with an r squared of 0.05 or more whose
+#' p-value rises above 0.01 (or `p`, if that is more) once the leader is fitted. [select_loci()]
+#' goes further, and fits all loci together.
 #'
 #' `r2` is the squared correlation of dosages among the analysed samples; PLINK estimates it from
 #' haplotypes, which differs a little. Unplaced markers count as one chromosome, with no window.
@@ -18,7 +21,8 @@
 #'
 #' @param scan A scan from [gwas()] or [gwas_each()].
 #' @param p The largest `p.value` of a peak. By default, [significance_threshold()].
-#' @param r2 The least r squared with the leading marker for a member.
+#' @param r2 The least r squared with the leading marker for a member. A number gives PLINK's rule
+#'   alone, without the search for shadows.
 #' @param window The greatest distance from the leading marker, in base pairs.
 #' @param p_members The largest `p.value` of a member, where that is more than `p`.
 #' @inheritParams kinship_matrix
@@ -36,16 +40,15 @@
 #' peaks
 #' tidy(peaks, "members")
 #' @export
-clump_peaks <- function(scan, p = NULL, r2 = 0.1, window = Inf, p_members = 0.01, threads = NULL) {
-  several <- inherits(scan, "pleioscan_scans")
+clump_peaks <- function(scan, p = NULL, r2 = NULL, window = Inf, p_members = 0.01, threads = NULL) {
+  several <- is_several(scan)
   scans <- if (several) unclass(scan) else list(scan)
-  check_scan(if (length(scans) > 0) scans[[1]], "scan")
-  check_number(r2, 0, 1)
+  check_number(r2 %||% 0, 0, 1, arg = "r2")
   check_number(window, 0)
   check_number(p_members, 0, 1)
   cutoffs <- peak_cutoffs(scans, p, threads)
   genotypes <- scans[[1]]$genotypes
-  samples <- sort(unique(unlist(lapply(scans, `[[`, "samples"))))
+  samples <- analysed_samples(scans)
 
   p_values <- lapply(unname(scans), record_field, "p.value")
   significant <- Map(function(p, cutoff) !is.na(p) & p <= cutoff, p_values, cutoffs)
@@ -54,7 +57,14 @@ clump_peaks <- function(scan, p = NULL, r2 = 0.1, window = Inf, p_members = 0.01
   # The statistic parts p-values that have rounded to zero.
   free <- which(leading | least <= p_members)
   free <- free[order(least[free], -record_field(scans[[1]], "statistic")[free])]
-  clumps <- find_clumps(genotypes, samples, free, leading, r2, window, threads)
+  joins <- function(leader, near, ld) {
+    if (is.null(r2)) {
+      ld >= linked_r2 | near %in% shadows(scans, significant, cutoffs, leader, near, ld, threads)
+    } else {
+      ld >= r2 - 1e-12
+    }
+  }
+  clumps <- find_clumps(genotypes, samples, free, leading, joins, window, threads)
   if (length(clumps) == 0) {
     inform_pleioscan(
       "No marker has a p-value of {signif(max(cutoffs), 3)} or less, so there are no peaks.",
@@ -77,6 +87,10 @@ clump_peaks <- function(scan, p = NULL, r2 = 0.1, window = Inf, p_members = 0.01
   )
 }
 
+analysed_samples <- function(scans) {
+  sort(unique(unlist(lapply(scans, `[[`, "samples"))))
+}
+
 # The cut-off of each of `scans`. `p` may have one for each, as significance_threshold() gives.
 peak_cutoffs <- function(scans, p, threads, call = caller_env()) {
   if (is.null(p)) {
@@ -97,7 +111,7 @@ peak_cutoffs <- function(scans, p, threads, call = caller_env()) {
 
 # `free` holds the positions of the markers that may join a clump, strongest first. A clump has the
 # `markers` that it took, in that order, and their `r2` with the first.
-find_clumps <- function(genotypes, samples, free, leading, r2, window, threads) {
+find_clumps <- function(genotypes, samples, free, leading, joins, window, threads) {
   pos <- genotypes$map$pos
   clump_chromosome <- function(free) {
     clumps <- list()
@@ -106,7 +120,7 @@ find_clumps <- function(genotypes, samples, free, leading, r2, window, threads) 
       distance <- abs(pos[free] - pos[leader])
       near <- union(leader, free[is.na(distance) | distance <= window])
       ld <- c(1, marker_correlations(genotypes, leader, near, samples, TRUE, threads)[-1])
-      taken <- which(ld >= r2 - 1e-12)
+      taken <- which(joins(leader, near, ld))
       clumps[[length(clumps) + 1]] <- list(markers = near[taken], r2 = ld[taken])
       free <- setdiff(free, near[taken])
     }
@@ -115,6 +129,23 @@ find_clumps <- function(genotypes, samples, free, leading, r2, window, threads) 
   chromosomes <- split(free, addNA(genotypes$map$chr[free], ifany = TRUE))
   clumps <- do.call(c, lapply(unname(chromosomes), clump_chromosome))
   as.list(clumps[order(match(clump_leaders(clumps), free))])
+}
+
+# Markers of one chromosome with this r squared or more are one locus.
+linked_r2 <- 0.25
+
+# Those of `near` in weaker disequilibrium with `leader` that are significant only because of it.
+shadows <- function(scans, significant, cutoffs, leader, near, ld, threads) {
+  doubtful <- near[which(ld >= 0.05 & ld < linked_r2)]
+  tested <- lapply(significant, function(passes) doubtful[passes[doubtful]])
+  survivors <- function(scan, markers, cutoff) {
+    if (length(markers) > 0) {
+      model <- with_loci(scan, colnames(scan$genotypes)[leader], by_trait = TRUE)
+      result <- scan_markers(scan, markers, model, threads = threads)
+      markers[which(record_field(result, "p.value") <= max(cutoff, 0.01))]
+    }
+  }
+  setdiff(unlist(tested), unlist(Map(survivors, scans, tested, cutoffs)))
 }
 
 clump_leaders <- function(clumps) {

@@ -26,8 +26,9 @@
 #' compared. A scan with the genotypic coding is judged on its additive effects.
 #'
 #' @param scan A joint scan of several traits from [gwas()].
-#' @param markers Names of markers, or a table with a `marker` column. By default, the peaks of
-#'   [clump_peaks()]. A marker that is a covariate of the scan is tested in that covariate's place.
+#' @param markers Names of markers or of covariates that hold dosages, or a table with a `marker`
+#'   column. By default, the peaks of [clump_peaks()]. A locus that is a covariate of the scan is
+#'   fitted in that covariate's place.
 #' @param alpha The level of each test. The interval has the confidence `1 - alpha`.
 #' @inheritParams kinship_matrix
 #' @return A tibble with a row for each marker and trait: `marker`, `trait`, `relation` and
@@ -43,18 +44,12 @@
 #' @export
 classify_pleiotropy <- function(scan, markers = NULL, alpha = 0.05, threads = NULL) {
   call <- environment()
-  check_scan(scan)
+  check_joint_scan(scan)
   chosen_pairs(scan, NULL)
   check_number(alpha, 1e-300, 0.5)
-  markers <- locus_names(scan, markers, threads = threads)
+  markers <- locus_names(scan, markers, dosage_covariates(scan), threads)
   traits <- colnames(scan$model$y)
-  complete <- sum(stats::complete.cases(scan$model$y))
-  if (complete < length(scan$model$ids) && length(markers) > 0) {
-    inform_pleioscan(
-      "Using the {complete} of {length(scan$model$ids)} accessions that have all traits.",
-      "complete_cases"
-    )
-  }
+  complete <- count_complete(scan$model)
   test <- function(trait, conditional) {
     change <- function(model) one_trait_model(model, trait, conditional, call)
     coding <- signed_coding(scan)
@@ -72,15 +67,35 @@ classify_pleiotropy <- function(scan, markers = NULL, alpha = 0.05, threads = NU
   new_loci_table(table[order(match(table$marker, markers)), ], "pleiotropy", alpha = alpha)
 }
 
+count_complete <- function(model, call = caller_env()) {
+  complete <- sum(stats::complete.cases(model$y))
+  needed <- length(model$acts_on) + ncol(model$y) + 3
+  if (complete < length(model$ids)) {
+    if (complete < needed) {
+      abort_pleioscan(
+        c(
+          "The conditional tests need {needed} accessions that have all traits, not {complete}.",
+          i = "Scan only traits that were measured together."
+        ),
+        "too_few",
+        call = call
+      )
+    }
+    inform_pleioscan(
+      "Using the {complete} of {length(model$ids)} accessions that have all traits.",
+      "complete_cases"
+    )
+  }
+  complete
+}
+
 # Accessions leave by losing their value, so that the model keeps its decomposition.
 one_trait_model <- function(model, trait, conditional, call) {
-  y <- model$y
-  y[!stats::complete.cases(y), ] <- NA
-  model <- keep_covariates(model, model$acts_on %in% c("each", "all", trait))
-  model$acts_on[model$acts_on != "each"] <- "1"
-  model$y <- y[, trait, drop = FALSE]
+  model$y[!stats::complete.cases(model$y), ] <- NA
+  others <- centred(model$y[, -trait, drop = FALSE])
+  model <- with_traits(model, trait)
   if (conditional) {
-    others <- centred(y[, -trait, drop = FALSE])
+    rownames(others) <- model$ids
     model <- add_covariates(model, replace(others, is.na(others), 0), "1")
   }
   estimable_model(model, call)

@@ -56,6 +56,7 @@ selection_index <- function(
   genetic = NULL,
   threads = NULL
 ) {
+  check_one_scan(x)
   check_fit(x)
   traits <- colnames(x$model$y)
   check_goals(weights, gains, traits)

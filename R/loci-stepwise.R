@@ -7,7 +7,8 @@
 #' The covariates, weights, kinship and coding are the scan's. The p-values and effects do not allow
 #' for the search, so they flatter loci that only just passed.
 #'
-#' @param scan A scan from [gwas()].
+#' @param scan A scan from [gwas()]. The scans of [gwas_each()] are searched one by one: the tables
+#'   gain a `trait` column, and `fit` is a list.
 #' @param p The largest `p.value` with which a marker enters or stays. By default,
 #'   [significance_threshold()].
 #' @param max_loci The most loci to choose.
@@ -28,9 +29,25 @@
 #' tidy(loci, "effects")
 #' @export
 select_loci <- function(scan, p = NULL, max_loci = 20, threads = NULL) {
-  check_scan(scan)
+  several <- is_several(scan)
   check_number(max_loci, 1, 1000, whole = TRUE)
-  p <- peak_cutoffs(list(scan), p, threads)
+  p <- peak_cutoffs(if (several) unclass(scan) else list(scan), p, threads)
+  if (!several) {
+    return(selected_loci(scan, p, max_loci, threads))
+  }
+  parts <- saying_once(Map(selected_loci, unclass(scan), p, max_loci, list(threads)))
+  stacked <- function(table = NULL) by_trait(parts, function(x) tidy(x, table), after = 1)
+  new_loci_table(
+    stacked(),
+    "selected_loci",
+    list(effects = stacked("effects"), steps = stacked("steps")),
+    fit = lapply(parts, attr, "fit"),
+    genotypes = scan[[1]]$genotypes,
+    samples = analysed_samples(scan)
+  )
+}
+
+selected_loci <- function(scan, p, max_loci, threads) {
   most <- min(max_loci, room_for_loci(scan))
   steps <- search_loci(scan, p, most, threads)
   added <- steps[!steps$marker %in% steps$marker[steps$action == "remove"], ]

@@ -31,10 +31,12 @@ tidy.pleioscan_loci <- function(x, table = NULL, ...) {
   check_string(table)
   check_known(table, as.character(names(attr(x, "tables"))), "among the tables of this result")
   found <- attr(x, "tables")[[table]]
-  if (table == "steps" || is.null(found[["marker"]]) || is.null(x[["marker"]])) {
+  keys <- intersect(c("marker", "trait"), intersect(names(found), names(x)))
+  if (table == "steps" || !"marker" %in% keys) {
     return(found)
   }
-  found[found$marker %in% x$marker, ]
+  key <- function(table) do.call(paste, c(unname(as.list(table)[keys]), sep = "\n"))
+  found[key(found) %in% key(x), ]
 }
 
 #' @export
@@ -45,6 +47,32 @@ print.pleioscan_loci <- function(x, ...) {
     writeLines(paste("# More in", paste0("tidy(x, \"", tables, "\")", collapse = ", ")))
   }
   invisible(x)
+}
+
+# Whether `scan` comes from gwas_each(). Otherwise it must come from gwas().
+is_several <- function(scan, call = caller_env()) {
+  several <- inherits(scan, "pleioscan_scans") && length(scan) > 0
+  check_scan(if (several) scan[[1]] else scan, "scan", call)
+  several
+}
+
+# For the questions that need the errors of the traits' effects to be estimated together.
+check_one_scan <- function(scan, arg = caller_arg(scan), call = caller_env()) {
+  if (inherits(scan, "pleioscan_scans")) {
+    abort_pleioscan(
+      c(
+        "{.arg {arg}} holds a separate scan of each trait, and this needs one model of them all.",
+        i = "Scan them jointly, with {.fn gwas} in place of {.fn gwas_each}."
+      ),
+      "argument",
+      call = call
+    )
+  }
+}
+
+check_joint_scan <- function(scan, call = caller_env()) {
+  check_one_scan(scan, call = call)
+  check_scan(scan, call = call)
 }
 
 # The distinct names in `markers`, which may be a table of peaks. NULL is the scan's peaks.

@@ -14,7 +14,7 @@
 #' | `"trade-off"` | a gain and a loss |
 #' | `"uncertain"` | anything else |
 #'
-#' @inheritParams classify_pleiotropy
+#' @inheritParams direction_test
 #' @param scan A scan from [gwas()].
 #' @param directions The way that each trait should go, named by trait: `1` or `"increase"`, `-1` or
 #'   `"decrease"`. Traits that are not named are ignored.
@@ -45,7 +45,7 @@ tradeoff_loci <- function(
   level = 0.95,
   threads = NULL
 ) {
-  check_scan(scan)
+  check_joint_scan(scan)
   y <- scan$model$y
   directions <- desired_signs(if (!missing(directions)) directions, colnames(y))
   check_number(tolerance, 0, 10)
@@ -166,9 +166,10 @@ allele_carriers <- function(scan, markers, sign) {
   copies[, sign < 0] <- scan$genotypes$ploidy - copies[, sign < 0]
   cells <- which(copies > 0)
   cells <- cells[order(col(copies)[cells], -copies[cells])]
-  tibble::tibble(
-    marker = markers[col(copies)[cells]],
-    !!scan$model$id := rownames(scan$genotypes)[row(copies)[cells]],
-    copies = as.integer((!!copies)[cells])
+  carriers <- list(
+    markers[col(copies)[cells]],
+    rownames(scan$genotypes)[row(copies)[cells]],
+    as.integer(copies[cells])
   )
+  tibble::new_tibble(stats::setNames(carriers, make.unique(c("marker", scan$model$id, "copies"))))
 }

@@ -34,13 +34,12 @@ original_units <- function(x, trials, level = 0.95) {
   traits <- unique(as.character(x$trait))
   units <- lapply(trial_traits_of(traits, trials), trait_units, trials = trials)
   by_row <- function(name) unname(vapply(units, `[[`, 1, name))[match(x$trait, traits)]
-  conditional <- paste0("conditional_", c("estimate", "se", "low", "high"))
-  for (column in intersect(c("estimate", "std.error", conditional), names(x))) {
-    x[[column]] <- x[[column]] * by_row("slope")
-  }
   margin <- stats::qnorm((1 + level) / 2) * x$std.error
   x$conf.low <- x$estimate - margin
   x$conf.high <- x$estimate + margin
+  conditional <- paste0("conditional_", c("estimate", "se", "low", "high"))
+  effects <- intersect(c("estimate", "std.error", "conf.low", "conf.high", conditional), names(x))
+  x[effects] <- lapply(x[effects], `*`, by_row("slope"))
   x$trait_mean <- by_row("mean")
   x$percent <- 100 * x$estimate / abs(x$trait_mean)
   new_loci_table(x, "original_units")

@@ -24,12 +24,13 @@
 #' residual sum of squares, over its generalised sum of squares about the mean, at the variances of
 #' the model without the locus.
 #'
-#' @param scan A scan from [gwas()].
+#' @param scan A scan from [gwas()], or scans from [gwas_each()], which have no covariances.
 #' @param markers Names of markers or of covariates that hold dosages, or a table with a `marker`
 #'   column. By default, the markers in the scan's formula and the peaks of [clump_peaks()].
 #' @param variance `"observed"` is the variance of the dosage among the analysed samples. `"hwe"` is
 #'   \eqn{2p(1 - p)}, or the ploidy times \eqn{p(1 - p)}, as many papers use: it halves the shares
-#'   of inbred lines.
+#'   of inbred lines. It counts only the additive part of a locus, the regression of its effects on
+#'   its dosage.
 #' @inheritParams kinship_matrix
 #' @return A tibble with a row for each locus and pair of traits, each trait with itself included:
 #'   `marker`, `trait1`, `trait2`; `pve` and `marker_r2` for one trait, and `pce` for two; and the
@@ -46,33 +47,39 @@ variance_explained <- function(
   variance = c("observed", "hwe"),
   threads = NULL
 ) {
-  check_scan(scan)
+  scans <- if (is_several(scan)) unclass(scan) else list(scan)
   variance <- match_choice(variance, c("observed", "hwe"))
-  model <- scan$model
   markers <- markers %||%
-    c(model$markers, suppressMessages(clump_peaks(scan, threads = threads))$marker)
-  loci <- locus_names(scan, markers, intersect(unlist(model$variables), colnames(model$covariates)))
+    c(scans[[1]]$model$markers, suppressMessages(clump_peaks(scan, threads = threads))$marker)
+  genes <- Reduce(intersect, lapply(scans, dosage_covariates))
+  loci <- locus_names(scans[[1]], markers, genes)
+  shares <- saying_once(lapply(unname(scans), scan_shares, loci, variance, threads))
+  table <- do.call(rbind, shares)
+  new_loci_table(table[order(match(table$marker, loci)), ], "variance_explained")
+}
+
+scan_shares <- function(scan, loci, variance, threads) {
+  model <- scan$model
   columns <- locus_columns(scan, loci)
   scanned <- loci[lengths(columns) == 0]
   report_overlap(scan, scanned, threads)
   whiten <- trait_whitener(scan, threads)
 
-  shares <- list(locus_shares(scan, scanned_effects(scan, scanned), whiten))
-  fixed <- if (length(scanned) < length(loci)) fixed_effects(scan)$table
-  for (locus in setdiff(loci, scanned)) {
+  shares_of <- function(reduced, effects) {
+    locus_shares(
+      reduced,
+      effects,
+      Map(locus_covariance, names(effects), effects, variance, list(scan)),
+      whiten
+    )
+  }
+  fixed <- if (length(scanned) < length(loci)) fixed_effects(refit_scan(scan, model, threads))$table
+  covariates <- lapply(setdiff(loci, scanned), function(locus) {
     reduced <- refit_scan(scan, without_covariates(model, columns[[locus]]), threads)
-    effects <- stats::setNames(list(covariate_effects(model, columns[[locus]], fixed)), locus)
-    shares <- c(shares, list(locus_shares(reduced, effects, whiten)))
-  }
-  table <- do.call(rbind, shares)
-  table <- table[order(match(table$marker, loci)), ]
-  if (variance == "hwe") {
-    ratio <- vapply(loci, equilibrium_ratio, 1, scan)[table$marker]
-    for (column in c("pve", "pce", "explained")) {
-      table[[column]] <- table[[column]] * unname(ratio)
-    }
-  }
-  new_loci_table(table, "variance_explained")
+    effects <- list(covariate_effects(model, columns[[locus]], fixed))
+    shares_of(reduced, stats::setNames(effects, locus))
+  })
+  do.call(rbind, c(list(shares_of(scan, scanned_effects(scan, scanned))), covariates))
 }
 
 report_overlap <- function(scan, markers, threads) {
@@ -100,7 +107,7 @@ scanned_effects <- function(scan, markers) {
     # A genotypic test may have kept only its additive term.
     terms <- union(1, which(!is.na(slopes[, 1])))
     list(
-      columns = coded[, index + length(markers) * (terms - 1), drop = FALSE],
+      columns = coded[scan$samples, index + length(markers) * (terms - 1), drop = FALSE],
       slopes = slopes[terms, , drop = FALSE]
     )
   })
@@ -119,8 +126,20 @@ covariate_effects <- function(model, columns, fixed) {
   list(columns = model$covariates[, terms, drop = FALSE], slopes = matrix(slopes, length(terms)))
 }
 
+# The covariance between the traits that a locus with this `effect` causes.
+locus_covariance <- function(locus, effect, variance, scan) {
+  values <- effect$columns %*% effect$slopes
+  if (variance == "observed") {
+    return(stats::cov(values))
+  }
+  scan <- with_marker(scan, locus)
+  dosage <- locus_dosages(scan, locus)[scan$samples, 1]
+  additive <- stats::cov(dosage, values) / stats::var(dosage)
+  mean(dosage) * (1 - mean(dosage) / scan$genotypes$ploidy) * crossprod(additive)
+}
+
 # The rows of loci with these `effects`, whose model without them is that of `reduced`.
-locus_shares <- function(reduced, effects, whiten) {
+locus_shares <- function(reduced, effects, covariances, whiten) {
   traits <- colnames(reduced$model$y)
   cells <- triangle_cells(length(traits), diagonal = TRUE)
   scales <- variance_scales(reduced)
@@ -129,7 +148,7 @@ locus_shares <- function(reduced, effects, whiten) {
   total_se <- apply(cells, 1, function(cell) {
     delta_error(reduced, entry_gradient(reduced, scales, cell[1], cell[2]))
   })
-  explained <- vapply(effects, function(x) stats::cov(x$columns %*% x$slopes)[cells], total)
+  explained <- vapply(covariances, `[`, total, cells)
   r2 <- marker_r_squared(reduced, lapply(effects, `[[`, "columns"), whiten)
   each <- function(x) rep(x, length(effects))
   share <- as.vector(explained) / each(total)
@@ -145,49 +164,4 @@ locus_shares <- function(reduced, effects, whiten) {
     total = each(total),
     total_se = each(!!(total_se + 0 * total))
   )
-}
-
-# Gives a function that takes the mean out of columns, and makes their rows independent under one
-# trait's genetic and residual variances.
-trait_whitener <- function(scan, threads, call = caller_env()) {
-  model <- keep_covariates(scan$model, integer())
-  decomposition <- scan_decomposition(scan, model, threads, call)
-  values <- decomposition$eigenvalues
-  function(columns, genetic, residual) {
-    if (length(values) == 0) {
-      return(qr.resid(qr(sqrt(model$weights)), sqrt(model$weights) * columns))
-    }
-    rotated <- crossprod(decomposition$vectors, columns)[seq_along(values), , drop = FALSE]
-    rotated / sqrt(genetic * values + residual)
-  }
-}
-
-# A matrix of traits by loci. `loci` has the columns of each.
-marker_r_squared <- function(reduced, loci, whiten) {
-  model <- reduced$model
-  owner <- rep(seq_along(loci), vapply(loci, ncol, 1L))
-  by_trait <- lapply(seq_len(ncol(model$y)), function(trait) {
-    own <- function(columns) {
-      whiten(columns, reduced$null$genetic[trait, trait], reduced$null$residual[trait, trait])
-    }
-    y <- centred(model$y[, trait, drop = FALSE])
-    gaps <- own(outer(seq_along(y), which(is.na(y)), "==") + 0)
-    y <- own(replace(y, is.na(y), 0))
-    acting <- model$acts_on %in% c("each", "all", trait)
-    fixed <- qr(cbind(gaps, own(centred(model$covariates[, acting, drop = FALSE]))))
-    markers <- qr.resid(fixed, own(do.call(cbind, c(list(0 * model$y[, 0]), loci))))
-    fall <- function(locus) sum(qr.fitted(qr(markers[, owner == locus]), y)^2)
-    vapply(seq_along(loci), fall, 1) / sum(qr.resid(qr(gaps), y)^2)
-  })
-  matrix(unlist(by_trait), ncol(model$y), byrow = TRUE)
-}
-
-# A dosage's variance under Hardy-Weinberg equilibrium, over its observed variance.
-equilibrium_ratio <- function(locus, scan) {
-  dosage <- if (locus %in% colnames(scan$genotypes)) {
-    locus_dosages(scan, locus)[, 1]
-  } else {
-    scan$model$covariates[, locus]
-  }
-  mean(dosage) * (1 - mean(dosage) / scan$genotypes$ploidy) / stats::var(dosage)
 }

@@ -9,8 +9,9 @@ classify_pleiotropy(scan, markers = NULL, alpha = 0.05, threads = NULL)
 \arguments{
 \item{scan}{A joint scan of several traits from \code{\link[=gwas]{gwas()}}.}
 
-\item{markers}{Names of markers, or a table with a \code{marker} column. By default, the peaks of
-\code{\link[=clump_peaks]{clump_peaks()}}. A marker that is a covariate of the scan is tested in that covariate's place.}
+\item{markers}{Names of markers or of covariates that hold dosages, or a table with a \code{marker}
+column. By default, the peaks of \code{\link[=clump_peaks]{clump_peaks()}}. A locus that is a covariate of the scan is
+fitted in that covariate's place.}
 
 \item{alpha}{The level of each test. The interval has the confidence \code{1 - alpha}.}
 

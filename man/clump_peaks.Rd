@@ -7,7 +7,7 @@
 clump_peaks(
   scan,
   p = NULL,
-  r2 = 0.1,
+  r2 = NULL,
   window = Inf,
   p_members = 0.01,
   threads = NULL
@@ -18,7 +18,8 @@ clump_peaks(
 
 \item{p}{The largest \code{p.value} of a peak. By default, \code{\link[=significance_threshold]{significance_threshold()}}.}
 
-\item{r2}{The least r squared with the leading marker for a member.}
+\item{r2}{The least r squared with the leading marker for a member. A number gives PLINK's rule
+alone, without the search for shadows.}
 
 \item{window}{The greatest distance from the leading marker, in base pairs.}
 
@@ -41,9 +42,12 @@ strongest marker leads a peak, and takes every free marker of its chromosome tha
 \code{window} and has at least \code{r2} with it. The strongest marker left leads the next.
 }
 \details{
-The defaults are strict, because in a breeding population one locus can show across megabases. A
-high \code{r2} or a narrow \code{window} splits it into many peaks. To ask whether a peak still matters
-once the others are fitted, use \code{\link[=select_loci]{select_loci()}}.
+In a breeding population one locus can show across megabases, and a fixed \code{r2} or a narrow
+\code{window} splits it into many peaks. So by default there is no window, and the scan's own model
+judges the doubtful cases. A peak takes the markers that have an r squared of 0.25 with its
+leader. It also takes its shadows: significant markers with an r squared of 0.05 or more whose
+p-value rises above 0.01 (or \code{p}, if that is more) once the leader is fitted. \code{\link[=select_loci]{select_loci()}}
+goes further, and fits all loci together.
 
 \code{r2} is the squared correlation of dosages among the analysed samples; PLINK estimates it from
 haplotypes, which differs a little. Unplaced markers count as one chromosome, with no window.

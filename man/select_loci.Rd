@@ -7,7 +7,8 @@
 select_loci(scan, p = NULL, max_loci = 20, threads = NULL)
 }
 \arguments{
-\item{scan}{A scan from \code{\link[=gwas]{gwas()}}.}
+\item{scan}{A scan from \code{\link[=gwas]{gwas()}}. The scans of \code{\link[=gwas_each]{gwas_each()}} are searched one by one: the tables
+gain a \code{trait} column, and \code{fit} is a list.}
 
 \item{p}{The largest \code{p.value} with which a marker enters or stays. By default,
 \code{\link[=significance_threshold]{significance_threshold()}}.}

@@ -20,7 +20,7 @@ tradeoff_loci(
 \code{"decrease"}. Traits that are not named are ignored.}
 
 \item{markers}{Names of markers, or a table with a \code{marker} column. By default, the peaks of
-\code{\link[=clump_peaks]{clump_peaks()}}. A marker that is a covariate of the scan is tested in that covariate's place.}
+\code{\link[=clump_peaks]{clump_peaks()}}.}
 
 \item{tolerance}{The change that is too small to matter, in standard deviations of the trait.}
 

@@ -12,14 +12,15 @@ variance_explained(
 )
 }
 \arguments{
-\item{scan}{A scan from \code{\link[=gwas]{gwas()}}.}
+\item{scan}{A scan from \code{\link[=gwas]{gwas()}}, or scans from \code{\link[=gwas_each]{gwas_each()}}, which have no covariances.}
 
 \item{markers}{Names of markers or of covariates that hold dosages, or a table with a \code{marker}
 column. By default, the markers in the scan's formula and the peaks of \code{\link[=clump_peaks]{clump_peaks()}}.}
 
 \item{variance}{\code{"observed"} is the variance of the dosage among the analysed samples. \code{"hwe"} is
 \eqn{2p(1 - p)}, or the ploidy times \eqn{p(1 - p)}, as many papers use: it halves the shares
-of inbred lines.}
+of inbred lines. It counts only the additive part of a locus, the regression of its effects on
+its dosage.}
 
 \item{threads}{The number of threads. The default is \code{getOption("pleioscan.threads")}, or else
 the cores that this process may use. Results do not depend on it.}

@@ -1,0 +1,98 @@
+#' Do these loci account for a genetic covariance?
+#'
+#' Estimates the genetic covariance of each pair of traits before and after the loci are fitted, all
+#' together, as fixed effects. A likelihood ratio then tests whether what remains is zero. Zero lies
+#' inside the range of a covariance, so the p-value is the whole chi-square tail, not half of it.
+#'
+#' All of the scan's traits stay in the model. Where that fails with the covariance held at zero, as
+#' it can for singular covariances, the pair is tested on its own, with a message.
+#'
+#' Linked loci are not counted twice, because they are fitted jointly.
+#' A locus that is a covariate of the scan is taken out for the fit before. Loci
+#' picked from the same data remove more covariance than they truly cause, and a test that is not
+#' significant does not show that none remains: read `after` with its standard error.
+#'
+#' @inheritParams classify_pleiotropy
+#' @inheritParams direction_test
+#' @return A tibble with a row for each pair of traits: `trait1`, `trait2` and the number of `loci`;
+#'   the genetic covariance `before` and `after`, with `before_se` and `after_se`; the genetic
+#'   correlations `cor_before` and `cor_after`; the `statistic`, `df` and `p.value` of the test
+#'   after; and `p.before`, of the same test before.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' covariance_test(scan, study$truth$loci$marker[1:4])
+#' @export
+covariance_test <- function(scan, markers = NULL, traits = NULL, threads = NULL) {
+  check_joint_scan(scan)
+  pairs <- chosen_pairs(scan, traits)
+  if (is.null(scan$kinship)) {
+    abort_pleioscan("A genetic covariance needs a scan with a kinship.", "argument")
+  }
+  loci <- locus_names(scan, markers, dosage_covariates(scan), threads)
+  pairs <- pairs[, seq_len(ncol(pairs) * (length(loci) > 0)), drop = FALSE]
+  columns <- locus_columns(scan, loci)
+  full <- with_loci(scan, loci[lengths(columns) == 0])
+  check_trait_counts(full, environment())
+  before <- test_covariances(scan, without_covariates(scan$model, unlist(columns)), pairs, threads)
+  after <- test_covariances(scan, full, pairs, threads)
+  names <- colnames(scan$model$y)
+  new_loci_table(
+    tibble::tibble(
+      trait1 = names[pairs[1, ]],
+      trait2 = names[pairs[2, ]],
+      loci = length(loci),
+      before = !!before$estimate,
+      before_se = !!before$std.error,
+      after = !!after$estimate,
+      after_se = !!after$std.error,
+      cor_before = !!before$correlation,
+      cor_after = !!after$correlation,
+      statistic = !!after$statistic,
+      df = 1L,
+      p.value = !!after$p.value,
+      p.before = !!before$p.value
+    ),
+    "covariance_test"
+  )
+}
+
+test_covariances <- function(scan, model, pairs, threads, call = caller_env()) {
+  fit <- refit_scan(scan, model, threads, call)
+  statistic <- vapply(
+    seq_len(ncol(pairs)),
+    function(pair) covariance_statistic(fit, pairs[, pair], threads, call),
+    1
+  )
+  variances <- unname(diag(fit$null$genetic))
+  variances[is_negligible(variances, diag(fit$null$residual), fit)] <- NA
+  estimate <- fit$null$genetic[t(pairs)]
+  list(
+    estimate = estimate,
+    std.error = sqrt(diag(fit$null$parameter_cov)[pair_position(pairs[1, ], pairs[2, ])]),
+    correlation = pmax(-1, pmin(1, estimate / sqrt(variances[pairs[1, ]] * variances[pairs[2, ]]))),
+    statistic = statistic,
+    p.value = stats::pchisq(statistic, 1, lower.tail = FALSE)
+  )
+}
+
+# Twice the log-likelihood that is lost when the genetic covariance of `pair` is held at zero.
+covariance_statistic <- function(fit, pair, threads, call) {
+  log_lik <- function(traits, genetic) {
+    fit_null(with_traits(fit$model, traits), fit$decomposition, genetic, threads, call)$log_lik
+  }
+  loss <- tryCatch(
+    fit$null$log_lik - log_lik(union(pair, seq_len(ncol(fit$model$y))), "first_pair_uncorrelated"),
+    pleioscan_error_convergence = function(error) {
+      loss <- log_lik(pair, "unstructured") - log_lik(pair, "diagonal")
+      inform_pleioscan(
+        "{examples(traits)} are tested on their own: with all traits, REML found no optimum.",
+        "pair_alone",
+        traits = colnames(fit$model$y)[pair]
+      )
+      loss
+    }
+  )
+  max(0, 2 * loss)
+}

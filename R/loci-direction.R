@@ -1,0 +1,88 @@
+#' Do the peaks push two traits in opposite directions?
+#'
+#' Counts the loci whose effects on two traits have opposite signs, and gives binomial tests.
+#'
+#' The errors of two effects are correlated when the traits are. With a correlation \eqn{\rho}, a
+#' marker with no effect at all has opposite signs with probability \eqn{\arccos(\rho) / \pi}, also
+#' when it was picked by the joint test. `p.value` tests against the mean of that over the loci.
+#' `p.plain` tests against one half, as papers often do, and finds antagonism in any pair of
+#' negatively correlated traits.
+#'
+#' The test needs independent loci. One whose r squared with a stronger one passes 0.25, or 0.8
+#' between chromosomes, is left out with a warning.
+#'
+#' @inheritParams classify_pleiotropy
+#' @param markers Names of markers, or a table with a `marker` column. By default, the peaks of
+#'   [clump_peaks()].
+#' @param traits The traits whose pairs to test; by default all.
+#' @param alternative Whether `"opposite"` signs are in excess, or the `"same"`, or either.
+#' @return A tibble with a row for each pair of traits: `trait1`, `trait2`, the number of `loci`,
+#'   how many are `opposite`, their `share`, the `null_share`, `p.value` and `p.plain`.
+#'   `tidy(x, "effects")` has the effects that were counted.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' direction_test(scan, clump_peaks(scan, p = 0.01))
+#' @export
+direction_test <- function(
+  scan,
+  markers = NULL,
+  traits = NULL,
+  alternative = c("opposite", "same", "two.sided"),
+  threads = NULL
+) {
+  check_joint_scan(scan)
+  pairs <- chosen_pairs(scan, traits)
+  alternative <- match_choice(alternative, c("opposite", "same", "two.sided"))
+  markers <- locus_names(scan, markers, threads = threads)
+  result <- fit_loci(scan, markers, coding = signed_coding(scan), threads = threads)
+  report_unfitted(markers, result)
+  kept <- independent_loci(scan, markers, record_field(result, "p.value"), threads)
+  result$records <- result$records[, kept, drop = FALSE]
+  loci <- length(kept)
+  first <- pairs[1, seq_len(ncol(pairs) * (loci > 0))]
+  second <- pairs[2, seq_along(first)]
+
+  estimates <- record_field(result, "estimate", drop = FALSE)
+  errors <- record_field(result, "effect_cov", drop = FALSE)
+  error <- function(a, b) errors[pair_position(a, b), , drop = FALSE]
+  correlation <- error(first, second) / sqrt(error(first, first) * error(second, second))
+  null_share <- rowMeans(acos(pmin(pmax(correlation, -1), 1))) / pi
+  opposite <- rowSums(estimates[first, , drop = FALSE] * estimates[second, , drop = FALSE] < 0)
+  side <- c(opposite = "greater", same = "less", two.sided = "two.sided")[[alternative]]
+  test <- function(count, share) stats::binom.test(count, loci, share, side)$p.value
+  names <- colnames(scan$model$y)
+  new_loci_table(
+    tibble::tibble(
+      trait1 = names[first],
+      trait2 = names[second],
+      loci = loci,
+      opposite = as.integer(opposite),
+      share = opposite / loci,
+      null_share = null_share,
+      p.value = as.numeric(Map(test, opposite, null_share)),
+      p.plain = vapply(opposite, test, 1, 0.5)
+    ),
+    "direction_test",
+    list(effects = effect_table(result, markers[kept], names, signed_coding(scan)))
+  )
+}
+
+# The positions in `markers` of the tested ones that are not linked to a stronger one.
+independent_loci <- function(scan, markers, p_values, threads) {
+  tested <- order(p_values, na.last = NA)
+  linked <- linked_loci(scan, markers[tested], threads)
+  if (any(linked)) {
+    warn_pleioscan(
+      c(
+        "The loci are not independent. Leaving out {length(markers)} in linkage disequilibrium with
+         a stronger one: {examples(markers)}.",
+        i = "The defaults of {.fn clump_peaks} give independent loci."
+      ),
+      "linked_loci",
+      markers = markers[tested[linked]]
+    )
+  }
+  sort(tested[!linked])
+}
