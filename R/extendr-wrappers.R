@@ -4,6 +4,8 @@ rs_ancestry <- function(view, start, masked, tolerance, job) .Call(wrap__rs_ance
 
 rs_read_genes <- function(path, job) .Call(wrap__rs_read_genes, path, job)
 
+rs_checksum <- function(value, job) .Call(wrap__rs_checksum, value, job)
+
 rs_read_genotypes <- function(path, settings, target, scratch, job) .Call(wrap__rs_read_genotypes, path, settings, target, scratch, job)
 
 rs_read_plink <- function(paths, target, job) .Call(wrap__rs_read_plink, paths, target, job)

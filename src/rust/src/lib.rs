@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod annotation;
+mod checksum;
 mod convert;
 mod failure;
 mod files;
@@ -23,6 +24,7 @@ extendr_module! {
     mod pleioscan;
     use ancestry;
     use annotation;
+    use checksum;
     use files;
     use geno;
     use kinship;

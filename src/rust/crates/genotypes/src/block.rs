@@ -58,7 +58,7 @@ impl Calls<'_> {
         let live = (1 << (2 * (self.samples % 32))) - 1;
         let padded_as_missing = u64::from_le_bytes(last) & live | LOW_BITS & !live;
         let words = words.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
-        pulp::Arch::new().dispatch(
+        simd::dispatch(
             #[inline(always)]
             || {
                 words.chain([padded_as_missing]).fold([0; 3], |[zero, one, two], word| {
@@ -78,7 +78,7 @@ impl Calls<'_> {
                 (zero + one + two, (one + 2 * two) as f64)
             }
             Encoding::Fixed { scale } => {
-                let (called, units) = pulp::Arch::new().dispatch(
+                let (called, units) = simd::dispatch(
                     #[inline(always)]
                     || {
                         self.units().fold((0u64, 0u64), |(called, sum), units| {
@@ -124,7 +124,7 @@ impl Calls<'_> {
                     *value = values[usize::from(self.bytes[fours.len()] >> (2 * slot) & 3)];
                 }
             }
-            Encoding::Fixed { scale } => pulp::Arch::new().dispatch(
+            Encoding::Fixed { scale } => simd::dispatch(
                 #[inline(always)]
                 || {
                     for (value, units) in out.iter_mut().zip(self.units()) {

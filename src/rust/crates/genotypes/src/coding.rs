@@ -97,7 +97,7 @@ fn class_counts(calls: Calls) -> [usize; Encoding::MAX_PLOIDY as usize + 1] {
             let at_least = |least: u16| {
                 let within =
                     |units: u16| u32::from((least..Encoding::FIXED_MISSING).contains(&units));
-                crate::simd::dispatch(|| calls.units().map(within).sum::<u32>()) as usize
+                simd::dispatch(|| calls.units().map(within).sum::<u32>()) as usize
             };
             let mut left = at_least(0);
             for (class, count) in (0..).zip(&mut counts) {
@@ -121,7 +121,7 @@ fn beyond_two_commonest(counts: &[usize]) -> usize {
 fn centre(column: &mut [f32], called: usize) {
     const LANES: usize = 16;
     let or_zero = |value: f32| if value.is_nan() { 0.0 } else { value };
-    crate::simd::dispatch(
+    simd::dispatch(
         #[inline(always)]
         || {
             let (chunks, rest) = column.as_chunks::<LANES>();

@@ -42,7 +42,7 @@ pub fn similar_pairs(
                     mismatches: 0,
                 }));
             }
-            pulp::Arch::new().dispatch(
+            simd::dispatch(
                 #[inline(always)]
                 || {
                     for pair in pairs.iter_mut() {
@@ -94,7 +94,7 @@ fn bit_planes(block: &Block, planes_each: usize) -> Vec<Plane> {
                 calls.decode_with(&mut codes, 0.0, |dosage| {
                     8_388_609.0 + 2.0 * (dosage + 0.5).floor()
                 });
-                pulp::Arch::new().dispatch(
+                simd::dispatch(
                     #[inline(always)]
                     || {
                         for (plane, words) in

@@ -16,7 +16,6 @@ mod neighbours;
 pub mod pack;
 mod popcount;
 pub mod read;
-mod simd;
 mod sink;
 mod sites;
 pub mod spectrum;

@@ -42,7 +42,7 @@ impl Neighbours {
             let mut dosages = vec![0f32; target.len()];
             predictor.calls.decode(&mut dosages, f32::NAN);
             let (weight, mean) = (budget * predictor.weight / total, predictor.calls.mean() as f32);
-            pulp::Arch::new().dispatch(
+            simd::dispatch(
                 #[inline(always)]
                 || {
                     for (call, row) in table.chunks_exact_mut(chunks).enumerate() {
@@ -82,7 +82,7 @@ impl Neighbours {
                 target[sample] = fallback;
                 continue;
             }
-            pulp::Arch::new().dispatch(
+            simd::dispatch(
                 #[inline(always)]
                 || {
                     self.add_rows(&rows, &mut distances);

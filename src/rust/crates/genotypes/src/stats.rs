@@ -38,7 +38,7 @@ fn class_counts(calls: Calls, ploidy: u8, dosages: &mut [f32]) -> [usize; 3] {
         return calls.two_bit_counts();
     }
     calls.decode(dosages, f32::NAN);
-    let counts = pulp::Arch::new().dispatch(
+    let counts = simd::dispatch(
         #[inline(always)]
         || {
             dosages.iter().fold([0u32; 3], |[none, some, all], &dosage| {
@@ -81,7 +81,7 @@ pub fn sample_counts(genotypes: &Genotypes, monitor: &Monitor) -> Result<Vec<Sam
         let (mut dosages, mut counts) = (vec![0.0; samples], vec![0u64; samples]);
         for calls in block.iter() {
             calls.decode(&mut dosages, f32::NAN);
-            pulp::Arch::new().dispatch(
+            simd::dispatch(
                 #[inline(always)]
                 || {
                     for (count, &dosage) in counts.iter_mut().zip(&dosages) {

@@ -3,7 +3,6 @@
 use faer::{Mat, MatMut, RowMut, RowRef};
 
 use super::packed;
-use crate::simd;
 
 /// The markers that are stepped together.
 pub const MARKERS: usize = 32;

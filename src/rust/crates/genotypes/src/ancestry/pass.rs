@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::newton::{MARKERS, contrasts, step_frequencies, step_shares};
 use super::tile::{ABSENT, Tile};
 use super::{Model, pair_products, triangle};
-use crate::{Genotypes, Result, simd};
+use crate::{Genotypes, Result};
 
 const STRIPES: usize = 16;
 

@@ -4,7 +4,6 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 use super::newton::MARKERS;
-use crate::simd;
 
 /// A dosage that does not count: missing, held out or padding.
 pub const ABSENT: f32 = -1.0;

@@ -4,7 +4,7 @@ use monitor::Monitor;
 use rayon::prelude::*;
 
 use crate::popcount::word_at;
-use crate::{Block, Calls, Encoding, Result, simd};
+use crate::{Block, Calls, Encoding, Result};
 
 /// The samples whose sums stay in registers, and whose calls stay in the cache.
 const PANEL: usize = 64;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::missing;
 use crate::popcount::{HETEROZYGOTES, Signs, word_at};
-use crate::{Block, Genotypes, Result, simd};
+use crate::{Block, Genotypes, Result};
 
 const BLOCK: usize = 8192;
 const SAMPLES_PER_WORD: usize = 32;

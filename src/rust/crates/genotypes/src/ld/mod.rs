@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use self::profile::Profile;
 pub use self::runs::{BlockRule, Run};
 pub use self::windows::{Bin, Pair, Windows};
-use crate::{Genotypes, Result, simd};
+use crate::{Genotypes, Result};
 
 /// The markers that share one pass over the others.
 const TILE: usize = 32;

@@ -7,7 +7,7 @@ use monitor::Monitor;
 use rayon::prelude::*;
 
 use super::{Profile, Windows, profiles};
-use crate::{Result, simd};
+use crate::Result;
 
 /// The markers that are read at a time.
 const READ: usize = 256;

@@ -7,7 +7,7 @@ use monitor::Monitor;
 use rayon::prelude::*;
 
 use super::profiles;
-use crate::{Genotypes, Result, simd};
+use crate::{Genotypes, Result};
 
 /// The markers whose windows make one task.
 const TASK: usize = 512;

@@ -48,7 +48,7 @@ impl Batch {
     pub fn push(&mut self, site: Site, place: Place) -> Result<()> {
         self.sites.push(site);
         let Self { dosages, packed, sink, evidence, .. } = self;
-        let encoding = pulp::Arch::new().dispatch(
+        let encoding = simd::dispatch(
             #[inline(always)]
             || {
                 // Adding one takes a missing call round to zero.

@@ -111,7 +111,7 @@ impl<'a> Cells<'a> {
             .0
             .iter_mut()
             .zip(rest.as_chunks::<2>().0.as_chunks::<RUN>().0);
-        let taken = pulp::Arch::new().dispatch(
+        let taken = simd::dispatch(
             #[inline(always)]
             || {
                 let mut taken = 0;
