@@ -26,6 +26,8 @@ kinship_matrix <- function(geno, exclude = NULL, threads = NULL) {
 # The numerator `cross` and the denominator `scale`, each a sum over the markers at `markers`.
 kinship_parts <- function(geno, markers, threads, call = caller_env()) {
   check_square(nrow(geno), "samples", call = call)
+  what <- paste("A kinship of", count_of(nrow(geno), "sample"))
+  check_memory(2 * square_bytes(nrow(geno)), what, call = call)
   min_maf <- 1 / (geno$ploidy * nrow(geno))
   call_rust(rs_kinship_parts, geno_view(geno, markers = markers), min_maf * (1 - 1e-9),
     label = "Kinship", threads = threads, call = call
@@ -43,18 +45,18 @@ kinship_from_parts <- function(parts, samples, call = caller_env()) {
 }
 
 # Refuses a matrix with a row and a column for each of `size` things, past `most`.
-check_square <- function(size, what, most = 50000, remedy = NULL, call = caller_env()) {
+check_square <- function(size, what, most = most_samples, remedy = NULL, call = caller_env()) {
   if (size == 0) {
     abort_pleioscan("There are no {what} to work on.", "empty", call = call)
   }
   if (size > most) {
     abort_pleioscan(
       c(
-        "A matrix of {big_number(size)} by {big_number(size)} {what} would take {gigabytes} GB.",
+        "A matrix of {big_number(size)} by {big_number(size)} {what} would take {taken} GB.",
         i = "The limit is {big_number(most)} {what}.", i = remedy
       ),
       "too_large",
-      gigabytes = format(signif(8e-9 * size^2, 2), big.mark = ",", scientific = FALSE), call = call
+      taken = gigabytes(square_bytes(size)), call = call
     )
   }
 }

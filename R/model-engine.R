@@ -9,6 +9,8 @@ decompose_model <- function(model, kinship, threads, call = caller_env()) {
   decomposition <- list(vectors = qr.Q(weighted), eigenvalues = numeric(), raised = 0)
   if (!is.null(kinship)) {
     samples <- match(model$ids, rownames(kinship))
+    check_decomposition_size(length(samples), nrow(kinship), call)
+    free_dead_squares(length(samples))
     decomposition <- call_rust(
       rs_decompose,
       kinship,
@@ -24,6 +26,18 @@ decompose_model <- function(model, kinship, threads, call = caller_env()) {
   # What one trait's -2 log L gains on the way back from the rows to the samples.
   decomposition$constant <- 2 * sum(log(abs(diag(weighted$qr)))) - sum(log(model$weights))
   decomposition
+}
+
+# The matrices that the solver holds besides the kinship and the eigenvectors.
+decomposition_scratch <- 4
+
+check_decomposition_size <- function(samples, in_kinship, call = caller_env()) {
+  check_square(samples, "samples", call = call)
+  check_memory(
+    square_bytes(in_kinship) + (1 + decomposition_scratch) * square_bytes(samples),
+    paste("A model of", count_of(samples, "sample")),
+    call = call
+  )
 }
 
 shares_decomposition <- function(model, other) {

@@ -35,6 +35,21 @@
 #' times their mean are raised to that, with a message. A kinship whose negative eigenvalues pass
 #' 5% of its trace is refused.
 #'
+#' With a kinship the limit is 50,000 samples, and \eqn{n} samples need about \eqn{48 n^2} bytes:
+#' 1.2 GB for 5,000 and 120 GB for 50,000. A scan that cannot fit in the memory of the machine, its
+#' container or its cluster job is refused before it starts, with the size that it needs.
+#' `options(pleioscan.memory = 64)` sets another limit, in GB.
+#'
+#' @section Workers and checkpoints:
+#' The markers are shared among the workers of your [future::plan()], with the same result: see
+#' `vignette("cluster")`.
+#'
+#' A `checkpoint` folder gets the kinship, the decomposition and the finished markers, about once a
+#' minute. After any failure, repeat the call to go on from there to the identical result. A folder
+#' with other inputs, or from another version of pleioscan, is refused. It stays until you delete
+#' it. In version 1 of its format, `manifest.json` has a checksum of each input, and each `.rds`
+#' file has one step's value and its checksum.
+#'
 #' @param formula `y ~ covariates` or `cbind(y1, y2, ...) ~ covariates`. Each term gets its own
 #'   slope for each trait. A name that is not a column of `data` but is a marker of `genotypes` is
 #'   that marker's dosage.
@@ -55,6 +70,7 @@
 #'   are left out together.
 #' @param min_carriers A marker is `rare`, and is not tested, when fewer analysed samples than this
 #'   differ from its commonest rounded dosage.
+#' @param checkpoint A folder in which to keep finished work, so that a long scan can resume.
 #' @inheritParams kinship_matrix
 #' @return A scan, which keeps its model and genotypes. See [tidy.pleioscan_scan()] for its tables,
 #'   and [dropped()] for what was left out.
@@ -80,7 +96,8 @@ gwas <- function(
   coding = "additive",
   loco = FALSE,
   threads = NULL,
-  min_carriers = 5
+  min_carriers = 5,
+  checkpoint = NULL
 ) {
   check_genotypes(genotypes)
   settings <- scan_settings(variances, coding, loco, min_carriers, kinship)
@@ -88,7 +105,8 @@ gwas <- function(
   given <- if (settings$kinship == "given") checked_kinship(kinship)
   model <- build_model(formula, data, id, genotypes, given, weights, shared, specific)
   report_weak_information(model)
-  scan <- scan_models(list(model), genotypes, given, settings, threads)[[1]]
+  scan <- scan_models(list(model), genotypes, given, settings, threads, checkpoint = checkpoint)
+  scan <- scan[[1]]
   report_untested(scan)
   scan
 }
@@ -125,15 +143,34 @@ scan_settings <- function(variances, coding, loco, min_carriers, kinship, call =
 # * the `kinship` (NULL for none), its `decomposition` and the `null` model's estimates. With
 #   `loco`, these belong to the whole genome, and `kinship_parts` gives each chromosome's;
 # * `records`, a column for each marker, and the rows of each of its `fields`.
-scan_models <- function(models, genotypes, kinship, settings, threads, call = caller_env()) {
+scan_models <- function(
+  models,
+  genotypes,
+  kinship,
+  settings,
+  threads,
+  call = caller_env(),
+  checkpoint = NULL
+) {
   base <- list(genotypes = genotypes, kinship = kinship, settings = settings, version = 1L)
   if (settings$loco) {
     check_loco(genotypes, call)
   }
+  designs <- group_by_design(models)
+  check_scan_size(base, models, designs, call)
+  checkpoint <- open_checkpoint(checkpoint, base, models, call)
   if (settings$kinship == "markers") {
-    base <- with_marker_kinship(base, models, threads, call)
+    base <- with_marker_kinship(base, models, checkpoint, threads, call)
   }
+  scans <- vector("list", length(models))
+  for (group in designs) {
+    own <- checkpoint_within(checkpoint, "design", group[1])
+    scans[group] <- scan_design(base, models[group], own, threads, call)
+  }
+  scans
+}
 
+group_by_design <- function(models) {
   same_design <- function(a, b) {
     shares_decomposition(a, b) && identical(loaded_columns(a), loaded_columns(b))
   }
@@ -144,20 +181,21 @@ scan_models <- function(models, genotypes, kinship, settings, threads, call = ca
     },
     1L
   )
-  scans <- vector("list", length(models))
-  for (group in split(seq_along(models), leaders)) {
-    scans[group] <- scan_design(base, models[group], threads, call)
-  }
-  scans
+  split(seq_along(models), leaders)
 }
 
-scan_design <- function(scan, models, threads, call) {
+scan_design <- function(scan, models, checkpoint, threads, call) {
   scan$model <- models[[1]]
   scan$samples <- match(scan$model$ids, rownames(scan$genotypes))
-  scan$decomposition <- decompose_model(scan$model, scan$kinship, threads, call)
+  scan$decomposition <- remembered(
+    checkpoint,
+    "decomposition",
+    decompose_model(scan$model, scan$kinship, threads, call),
+    call
+  )
   report_raised_eigenvalues(scan$decomposition, scan$model, scan$kinship)
   y <- do.call(cbind, lapply(models, `[[`, "y"))
-  result <- scan_markers(scan, y = y, threads = threads, call = call)
+  result <- scan_markers(scan, y = y, checkpoint = checkpoint, threads = threads, call = call)
   width <- nrow(result$records) / length(models)
   lapply(seq_along(models), function(index) {
     scan$model <- models[[index]]

@@ -1,13 +1,17 @@
 # The kinship that a scan computes for itself, whole or without one chromosome.
 
-with_marker_kinship <- function(scan, models, threads, call) {
+with_marker_kinship <- function(scan, models, checkpoint, threads, call) {
   analysed <- unique(unlist(lapply(models, `[[`, "ids")))
   scan$kinship_samples <- which(rownames(scan$genotypes) %in% analysed)
   scan$kinship_markers <- which(!colnames(scan$genotypes) %in% models[[1]]$markers)
+  whole <- remembered(checkpoint, "kinship", whole_kinship(scan, threads, call), call)
+  replace(scan, names(whole), whole)
+}
+
+whole_kinship <- function(scan, threads, call) {
   parts <- scan_kinship_parts(scan, scan$kinship_markers, threads, call)
-  scan$kinship <- kinship_from_parts(parts, rownames(scan$genotypes)[scan$kinship_samples], call)
-  scan$kinship_scale <- parts$scale
-  scan
+  samples <- rownames(scan$genotypes)[scan$kinship_samples]
+  list(kinship = kinship_from_parts(parts, samples, call), kinship_scale = parts$scale)
 }
 
 scan_kinship_parts <- function(scan, markers, threads, call) {

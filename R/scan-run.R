@@ -9,33 +9,43 @@ scan_markers <- function(
   model = scan$model,
   y = model$y,
   ...,
+  checkpoint = NULL,
   threads = NULL,
   call = caller_env()
 ) {
   settings <- engine_settings(scan, ...)
-  fit <- function(input, view, decomposition) {
-    result <- call_rust(
-      rs_scan,
-      input,
-      view,
-      settings,
-      label = "Scanning",
-      threads = threads,
-      call = call
-    )
-    height <- length(result$fits) * max(unlist(result$fields))
-    dim(result$records) <- c(height, length(result$records) / height)
-    result$constant <- rep(decomposition$constant, ncol(result$records))
-    result
-  }
   parts <- scan_parts(scan, markers)
-  results <- lapply(parts, run_part, scan, model, y, fit, threads, call)
-  if (length(results) > 1) {
-    order <- order(attr(parts, "places"))
-    results[[1]]$records <- do.call(cbind, lapply(results, `[[`, "records"))[, order, drop = FALSE]
-    results[[1]]$constant <- unlist(lapply(results, `[[`, "constant"))[order]
+  results <- lapply(seq_along(parts), function(index) {
+    part <- parts[[index]]
+    scan_in_pieces(
+      part_task(part, scan, model, y, settings, threads, call),
+      if (is.null(part)) ncol(scan$genotypes) else length(part),
+      checkpoint_within(checkpoint, "part", index),
+      threads,
+      call
+    )
+  })
+  if (length(results) == 1) {
+    return(results[[1]])
   }
-  results[[1]]
+  pieces <- Map(c, results, lapply(attr(parts, "places"), function(own) list(markers = own)))
+  join_pieces(pieces, sum(lengths(parts)))
+}
+
+scan_task <- function(task, threads, call, label = "Scanning") {
+  result <- call_rust(
+    rs_scan,
+    task$input,
+    task$view,
+    task$settings,
+    label = label,
+    threads = threads,
+    call = call
+  )
+  height <- length(result$fits) * max(unlist(result$fields))
+  dim(result$records) <- c(height, length(result$records) / height)
+  result$constant <- rep(task$constant, ncol(result$records))
+  result
 }
 
 engine_settings <- function(
@@ -62,19 +72,23 @@ scan_parts <- function(scan, markers = NULL) {
   }
   markers <- markers %||% seq_len(ncol(scan$genotypes))
   chr <- addNA(scan$genotypes$map$chr[markers], ifany = TRUE)
-  structure(unname(split(markers, chr)), places = order(chr))
+  structure(unname(split(markers, chr)), places = unname(split(seq_along(markers), chr)))
 }
 
-# Calls `work` with the engine's input, the view of the genotypes and the decomposition.
-run_part <- function(markers, scan, model, y, work, threads, call) {
+# All that the engine needs for one of scan_parts(), as plain data.
+part_task <- function(markers, scan, model, y, settings, threads, call) {
   decomposition <- if (scan$settings$loco && length(markers) > 0) {
     kinship <- kinship_without(scan, scan$genotypes$map$chr[markers[1]], threads, call)
     decompose_model(model, kinship, threads, call)
   } else {
     scan_decomposition(scan, model, threads, call)
   }
-  view <- geno_view(scan$genotypes, scan$samples, markers)
-  work(engine_input(model, decomposition, y = y), view, decomposition)
+  list(
+    input = engine_input(model, decomposition, y = y),
+    view = geno_view(scan$genotypes, scan$samples, markers),
+    settings = settings,
+    constant = decomposition$constant
+  )
 }
 
 # The decomposition of the whole kinship for `model`: the scan's own, where that serves.

@@ -12,7 +12,8 @@
 #' Shuffling the accessions would destroy the kinship structure. So each permutation draws new
 #' traits from the scan's null model instead, with the same kinship, weights, gaps and correlations
 #' between traits. A score test ranks all markers for it, and the best 64 are fitted exactly, with
-#' the variances estimated afresh. The result follows [set.seed()].
+#' the variances estimated afresh. The result follows [set.seed()], on any
+#' [future::plan()].
 #'
 #' @param scan A scan from [gwas()] or [gwas_each()].
 #' @param method See the table.
@@ -86,24 +87,41 @@ smallest_null_p_values <- function(
   threads = NULL,
   call = caller_env()
 ) {
-  batch <- max(1, floor(4e6 / length(scan$model$y)))
-  batches <- diff(unique(c(seq(0, permutations, batch), permutations)))
-  draw <- function(input, view, decomposition) {
+  workers <- count_workers()
+  count <- max(workers, ceiling(permutations * length(scan$model$y) / 4e6))
+  batches <- lengths(even_shares(seq_len(permutations), count))
+  by_part <- lapply(scan_parts(scan), function(markers) {
+    task <- part_task(markers, scan, scan$model, scan$model$y, engine_settings(scan), threads, call)
+    if (workers > 0 && !is.null(markers)) {
+      task$view <- narrow_view(task$view, NULL, alone = TRUE, threads, call)
+    }
+    input <- task$input
     rows <- if (length(input$eigenvalues) > 0) length(input$eigenvalues) else nrow(input$response)
-    unlist(lapply(batches, function(count) {
-      call_rust(
-        rs_smallest_p_values,
-        input,
-        view,
-        engine_settings(scan),
-        random_normal(rows, count * input$traits),
-        leaders,
-        label = "Permuting",
-        threads = threads,
-        call = call
-      )
-    }))
-  }
-  by_part <- lapply(scan_parts(scan), run_part, scan, scan$model, scan$model$y, draw, threads, call)
+    # All are drawn here and in turn, so neither the batches nor the plan change the result.
+    with_noise <- function(draws) {
+      c(task, list(noise = random_normal(rows, draws * input$traits), leaders = leaders))
+    }
+    unlist(
+      if (workers > 0) {
+        on_workers(batches, with_noise, "permute_task", "Permuting", threads, call)
+      } else {
+        lapply(batches, function(draws) permute_task(with_noise(draws), threads, call))
+      }
+    )
+  })
   do.call(pmin, by_part)
+}
+
+permute_task <- function(task, threads, call) {
+  call_rust(
+    rs_smallest_p_values,
+    task$input,
+    task$view,
+    task$settings,
+    task$noise,
+    task$leaders,
+    label = "Permuting",
+    threads = threads,
+    call = call
+  )
 }

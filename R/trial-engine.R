@@ -3,7 +3,19 @@
 #
 # A fit has its plan, its `transform`, the `response` that was fitted, its `outliers` and the fields
 # of Rust's `Fit`; or else a `problem`.
-fit_trait_plans <- function(design, plans, threads = NULL) {
+fit_trait_plans <- function(design, plans, threads = NULL, call = caller_env()) {
+  task_of <- function(plans) list(design = design, plans = plans)
+  workers <- if (length(plans) > 1) count_workers() else 0
+  if (workers == 0) {
+    return(fit_trial_task(task_of(plans), threads, call))
+  }
+  shares <- even_shares(plans, workers)
+  do.call(c, on_workers(shares, task_of, "fit_trial_task", "Fitting trials", threads, call))
+}
+
+fit_trial_task <- function(task, threads, call) {
+  design <- task$design
+  plans <- task$plans
   fits <- lapply(plans, function(plan) if (is.null(plan$problem)) with_response(plan) else plan)
   ready <- !has_problem(fits)
   fits[ready] <- Map(c, fits[ready], solve_trials(design, fits[ready], threads = threads))

@@ -63,6 +63,11 @@ where a covariance matrix is singular, they are only a rough guide.
 A model takes up to 20 traits and 10,000 missing cells. Eigenvalues of the kinship below 0.0001
 times their mean are raised to that, with a message. A kinship whose negative eigenvalues pass
 5\% of its trace is refused.
+
+With a kinship the limit is 50,000 samples, and \eqn{n} samples need about \eqn{48 n^2} bytes:
+1.2 GB for 5,000 and 120 GB for 50,000. A scan that cannot fit in the memory of the machine, its
+container or its cluster job is refused before it starts, with the size that it needs.
+\code{options(pleioscan.memory = 64)} sets another limit, in GB.
 }
 
 \examples{

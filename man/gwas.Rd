@@ -17,7 +17,8 @@ gwas(
   coding = "additive",
   loco = FALSE,
   threads = NULL,
-  min_carriers = 5
+  min_carriers = 5,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -55,6 +56,8 @@ the cores that this process may use. Results do not depend on it.}
 
 \item{min_carriers}{A marker is \code{rare}, and is not tested, when fewer analysed samples than this
 differ from its commonest rounded dosage.}
+
+\item{checkpoint}{A folder in which to keep finished work, so that a long scan can resume.}
 }
 \value{
 A scan, which keeps its model and genotypes. See \code{\link[=tidy.pleioscan_scan]{tidy.pleioscan_scan()}} for its tables,
@@ -101,6 +104,23 @@ heterozygous, homozygous, or outside the two commonest dosages.
 A model takes up to 20 traits and 10,000 missing cells. Eigenvalues of the kinship below 0.0001
 times their mean are raised to that, with a message. A kinship whose negative eigenvalues pass
 5\% of its trace is refused.
+
+With a kinship the limit is 50,000 samples, and \eqn{n} samples need about \eqn{48 n^2} bytes:
+1.2 GB for 5,000 and 120 GB for 50,000. A scan that cannot fit in the memory of the machine, its
+container or its cluster job is refused before it starts, with the size that it needs.
+\code{options(pleioscan.memory = 64)} sets another limit, in GB.
+}
+
+\section{Workers and checkpoints}{
+
+The markers are shared among the workers of your \code{\link[future:plan]{future::plan()}}, with the same result: see
+\code{vignette("cluster")}.
+
+A \code{checkpoint} folder gets the kinship, the decomposition and the finished markers, about once a
+minute. After any failure, repeat the call to go on from there to the identical result. A folder
+with other inputs, or from another version of pleioscan, is refused. It stays until you delete
+it. In version 1 of its format, \code{manifest.json} has a checksum of each input, and each \code{.rds}
+file has one step's value and its checksum.
 }
 
 \examples{

@@ -43,7 +43,8 @@ Unplaced markers count in full under \code{"simplem"}.
 Shuffling the accessions would destroy the kinship structure. So each permutation draws new
 traits from the scan's null model instead, with the same kinship, weights, gaps and correlations
 between traits. A score test ranks all markers for it, and the best 64 are fitted exactly, with
-the variances estimated afresh. The result follows \code{\link[=set.seed]{set.seed()}}.
+the variances estimated afresh. The result follows \code{\link[=set.seed]{set.seed()}}, on any
+\code{\link[future:plan]{future::plan()}}.
 }
 \examples{
 set.seed(1)

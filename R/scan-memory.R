@@ -1,0 +1,47 @@
+# The memory that a scan needs at its peak, which is in a decomposition or among the markers.
+
+# `designs` has the positions of the models that share each decomposition.
+check_scan_size <- function(scan, models, designs, call) {
+  samples <- length(unique(unlist(lapply(models, `[[`, "ids"))))
+  if (scan$settings$kinship != "none") {
+    check_square(samples, "samples", call = call)
+  }
+  check_memory(
+    scan_bytes(scan, models, designs, samples),
+    paste("A scan of", count_of(samples, "sample"), "by", count_of(ncol(scan$genotypes), "marker")),
+    c(
+      "With a kinship, memory grows with the square of the samples.",
+      if (!is_on_disk(scan$genotypes)) "Genotypes can stay on disk: see {.arg on_disk}."
+    ) |>
+      paste(collapse = " "),
+    call
+  )
+}
+
+scan_bytes <- function(scan, models, designs, samples) {
+  square <- function(size) if (scan$settings$kinship == "none") 0 else square_bytes(size)
+  rotations <- vapply(designs, function(design) square(length(models[[design[1]]]$ids)), 1)
+  markers <- as.numeric(ncol(scan$genotypes))
+  kept <- length(scan$genotypes$store$bytes) +
+    marker_name_bytes * markers +
+    square(max(samples, nrow(scan$kinship))) +
+    sum(rotations) +
+    scan$settings$loco * 3 * square(samples)
+
+  # Records and the dummies of missing cells are each copied on their way.
+  records <- 2 * 8 * markers * length(models) * record_width(models[[1]], scan$settings$coding)
+  dummies <- 3 * 8 * samples * sum(is.na(models[[1]]$y))
+  # The scan and each local worker have the rotation in single precision, and a worker its own copy.
+  workers <- count_local_workers()
+  scanning <- max(rotations) * (0.5 + 1.5 * workers) + session_bytes * workers + records + dummies
+  kept + max(decomposition_scratch * max(rotations), scanning)
+}
+
+# A marker's row of the map, with its name.
+marker_name_bytes <- 120
+
+# The numbers that the engine keeps for each marker: see `Layout` in record.rs.
+record_width <- function(model, coding) {
+  effects <- ncol(model$y) * length(coding_terms(coding))
+  10 + 3 * effects + effects * (effects + 1) / 2
+}
