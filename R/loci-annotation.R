@@ -100,10 +100,12 @@ go_links <- function(rows, texts) {
   pieces <- strsplit(paste0("x", toupper(texts[given]), recycle0 = TRUE), "GO:", fixed = TRUE)
   row <- rep(rows[given], lengths(pieces))
   pieces <- as.character(unlist(pieces))
-  kept <- grep("^[0-9]{7}(?![0-9])", pieces, perl = TRUE)
-  digits <- substr(pieces[kept], 1, 7)
-  distinct <- !duplicated(1e7 * row[kept] + as.numeric(digits))
-  list(row = row[kept][distinct], term = paste0("GO:", digits[distinct], recycle0 = TRUE))
+  distinct <- unique(pieces)
+  valid <- distinct[grepl("^[0-9]{7}(?![0-9])", distinct, perl = TRUE)]
+  digits <- substr(valid, 1, 7)
+  piece <- match(pieces, valid)
+  kept <- which(!is.na(piece) & !duplicated(1e7 * row + as.numeric(digits)[piece]))
+  list(row = row[kept], term = paste0("GO:", digits, recycle0 = TRUE)[piece[kept]])
 }
 
 joined_terms <- function(links, genes) {

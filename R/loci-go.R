@@ -41,12 +41,13 @@ go_summary <- function(genes, annotation, propagate = TRUE) {
   members <- term_members(links, terms, propagate)
   if (!any(chosen)) {
     inform_pleioscan("No candidate gene has a GO term, so there is nothing to count.", "no_genes")
-    members <- members[0]
+    members <- lapply(members, `[`, 0)
   }
-  hits <- lapply(unname(members), function(ranks) universe[ranks[chosen[ranks]]])
-  summary <- term_labels(names(members), terms)
-  summary$count <- lengths(hits)
-  summary$total <- unname(lengths(members))
+  hits <- which(chosen[members$rank])
+  hits <- list(rank = members$rank[hits], term = findInterval(hits, members$first))
+  summary <- term_labels(members$term, terms)
+  summary$count <- tabulate(hits$term, nrow(summary))
+  summary$total <- members$total
   summary$expected <- summary$total * mean(chosen)
   summary$enrichment <- summary$count / summary$expected
   p_genes <- stats::phyper(
@@ -54,11 +55,13 @@ go_summary <- function(genes, annotation, propagate = TRUE) {
     lower.tail = FALSE
   )
   by_peaks <- if (is.data.frame(genes) && "marker" %in% names(genes)) {
-    tibble::tibble(peak_enrichment(genes, universe, members), p.genes = p_genes)
+    tibble::tibble(peak_enrichment(genes, universe, members, hits), p.genes = p_genes)
   }
   summary$p.value <- pmax(p_genes, by_peaks$p.peaks %||% 0)
   summary$fdr <- stats::p.adjust(summary$p.value, "BH")
-  summary <- tibble::tibble(summary, by_peaks, genes = vapply(hits, paste, "", collapse = ","))
+  listed <- vapply(split(universe[hits$rank], hits$term), paste, "", collapse = ",")
+  listed <- replace(character(nrow(summary)), summary$count > 0, listed)
+  summary <- tibble::tibble(summary, by_peaks, genes = listed)
   summary <- summary[order(summary$p.value, -summary$count, summary$term), ]
   tibble::new_tibble(summary, class = "pleioscan_go")
 }
@@ -76,17 +79,26 @@ annotated_links <- function(annotation, call = caller_env()) {
   lapply(links, `[`, order(links$row))
 }
 
-# For each term that has genes, their ranks among the genes that have a term.
+# Each `term` that has genes, and their `total`. `rank` has the genes' ranks among those with any
+# term, a term after another, and `first` is where each term begins in it.
 term_members <- function(links, terms, propagate) {
   implied <- terms[[if (propagate) "implied" else "current"]][match(links$term, terms$term)]
-  rank <- rep(cumsum(!duplicated(links$row)), lengths(implied))
-  term <- structure(unlist(implied), levels = terms$term, class = "factor")
-  members <- split(rank, term)
-  lapply(members[lengths(members) > 0], unique)
+  term <- unlist(implied, use.names = FALSE)
+  rank <- rep.int(cumsum(!duplicated(links$row)), lengths(implied))
+  # In a stable order, a gene that reaches a term by two paths lies beside itself.
+  rank <- rank[order(term, method = "radix")]
+  paths <- tabulate(term, nrow(terms))
+  ends <- cumsum(paths[paths > 0])
+  fresh <- rank != c(0L, replace(rank, ends, 0L))[seq_along(rank)]
+  total <- diff(c(0L, cumsum(fresh)[ends]))
+  list(
+    term = terms$term[paths > 0], total = total, first = cumsum(total) - total + 1L,
+    rank = rank[fresh]
+  )
 }
 
-# `members` has the ranks of each term's genes in `universe`, which is in genome order.
-peak_enrichment <- function(genes, universe, members) {
+# `universe` is in genome order. `hits` has the `rank` and `term` of the members among `genes`.
+peak_enrichment <- function(genes, universe, members, hits) {
   rank <- match(genes$gene, universe)
   locus <- match(genes$marker, genes$marker)[!is.na(rank)]
   rank <- rank[!is.na(rank)]
@@ -96,16 +108,18 @@ peak_enrichment <- function(genes, universe, members) {
   opens <- spans[1, ] > c(0, ends)[seq_along(ends)]
   starts <- spans[1, opens]
   sizes <- tabulate(findInterval(unique(rank), starts), length(starts))
-  reach <- vapply(seq_len(max(sizes, 1)), function(gap) mean(pmin(gap, sizes)), numeric(1))
-  near <- seq_along(universe) %in% rank
-  tests <- vapply(unname(members), function(ranks) {
-    gaps <- diff(c(ranks, ranks[1] + length(universe)))
-    # The share of all runs that hold a gene of the term, averaged over the loci's sizes.
-    chance <- sum(reach[pmin(gaps, length(reach))]) / length(universe)
-    peaks <- length(unique(findInterval(ranks[near[ranks]], starts)))
-    c(peaks, stats::pbinom(peaks - 1, length(sizes), min(1, chance), lower.tail = FALSE))
-  }, numeric(2))
-  tibble::tibble(peaks = as.integer(tests[1, ]), p.peaks = tests[2, ])
+  reach <- vapply(seq_len(max(sizes, 1)), function(gap) sum(pmin(gap, sizes)), numeric(1))
+  last <- members$first + members$total - 1L
+  following <- c(members$rank, 0L)[-1]
+  following[last] <- members$rank[members$first] + length(universe)
+  # The share of all runs that hold a gene of the term, averaged over the loci's sizes.
+  reach <- c(reach, rep(reach[length(reach)], length(universe)))
+  runs <- diff(c(0, cumsum(reach[following - members$rank])[last]))
+  chance <- runs / length(sizes) / length(universe)
+  place <- findInterval(hits$rank, starts) + length(starts) * as.numeric(hits$term)
+  peaks <- tabulate(hits$term[!duplicated(place)], length(last))
+  p <- stats::pbinom(peaks - 1, length(sizes), pmin(1, chance), lower.tail = FALSE)
+  tibble::tibble(peaks = peaks, p.peaks = p)
 }
 
 #' @export

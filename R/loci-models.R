@@ -135,6 +135,13 @@ refit_scan <- function(scan, model, threads, call = caller_env()) {
   scan
 }
 
+# The covariance of the errors of one marker's effects.
+effect_errors <- function(result, marker) {
+  effects <- seq_along(result$fields$estimate)
+  cells <- result$fields$effect_cov[outer(effects, effects, pair_position)]
+  matrix(result$records[cells, marker], length(effects))
+}
+
 # Half the width of each effect's interval, calibrated as its p-value is: traits by markers.
 effect_margins <- function(result, level) {
   field <- function(name) record_field(result, name, drop = FALSE)

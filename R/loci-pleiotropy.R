@@ -11,7 +11,11 @@
 #' | `"indirect"` | significant | not, and its interval stops short of half the plain effect |
 #' | `"undetermined"` | significant | not, but half the plain effect may remain |
 #'
-#' So a weak test is never taken for mediation. A marker that cannot be tested is undetermined.
+#' So a weak test is never taken for mediation. Between closely correlated traits, though, little
+#' remains even of equal direct effects. So `"indirect"` also needs a mediator that is more closely
+#' tied to the marker than the trait is. `mediator_p` is the one-sided test of that in the joint
+#' model, where the mediator is the combination of the other traits that best predicts the trait.
+#' Without it, or if the marker cannot be tested, the relation is undetermined.
 #'
 #' Conditioning on a correlated trait that the marker affects can create an association by itself.
 #' `induced` flags that pattern: a significant conditional effect where the plain one is absent or
@@ -33,8 +37,8 @@
 #' @inheritParams kinship_matrix
 #' @return A tibble with a row for each marker and trait: `marker`, `trait`, `relation` and
 #'   `induced`; the plain `estimate`, `std.error` and `p.value`; `conditional_estimate`,
-#'   `conditional_se`, `conditional_low`, `conditional_high` and `conditional_p`; and the number of
-#'   accessions, `n`.
+#'   `conditional_se`, `conditional_low`, `conditional_high` and `conditional_p`; `mediator_p`; and
+#'   the number of accessions, `n`.
 #' @references Stephens (2013), *PLoS ONE* 8, e65245.
 #' @examples
 #' set.seed(1)
@@ -50,9 +54,10 @@ classify_pleiotropy <- function(scan, markers = NULL, alpha = 0.05, threads = NU
   markers <- locus_names(scan, markers, dosage_covariates(scan), threads)
   traits <- colnames(scan$model$y)
   complete <- count_complete(scan$model)
+  coding <- signed_coding(scan)
+  joint <- fit_loci(scan, markers, coding = coding, threads = threads)
   test <- function(trait, conditional) {
     change <- function(model) one_trait_model(model, trait, conditional, call)
-    coding <- signed_coding(scan)
     result <- fit_loci(scan, markers, change, coding = coding, threads = threads, call = call)
     report_unfitted(markers, result)
     table <- effect_table(result, markers, traits[trait], coding)
@@ -60,7 +65,7 @@ classify_pleiotropy <- function(scan, markers = NULL, alpha = 0.05, threads = NU
     table
   }
   rows <- saying_once(lapply(seq_along(traits), function(trait) {
-    compare_tests(test(trait, FALSE), test(trait, TRUE), alpha)
+    compare_tests(test(trait, FALSE), test(trait, TRUE), mediator_test(joint, trait), alpha)
   }))
   table <- do.call(rbind, rows)
   table$n <- rep(complete, nrow(table))
@@ -101,13 +106,36 @@ one_trait_model <- function(model, trait, conditional, call) {
   estimable_model(model, call)
 }
 
-compare_tests <- function(plain, conditional, alpha) {
+# For each marker of the `joint` fit, the p-value of its z score on the other traits' prediction of
+# `trait` being no more than its z score on the trait. The two have the correlation `rho`.
+mediator_test <- function(joint, trait) {
+  estimates <- record_field(joint, "estimate", drop = FALSE)
+  df <- record_field(joint, "effect_df", drop = FALSE)[trait, ]
+  test <- function(marker) {
+    effects <- estimates[, marker]
+    if (anyNA(effects)) {
+      return(NA_real_)
+    }
+    errors <- effect_errors(joint, marker)
+    z <- effects / sqrt(diag(errors))
+    correlations <- stats::cov2cor(errors)
+    slopes <- solve(correlations[-trait, -trait], correlations[-trait, trait])
+    rho <- sqrt(sum(slopes * correlations[-trait, trait]))
+    excess <- sign(z[trait]) * sum(slopes * z[-trait]) / rho - abs(z[trait])
+    # The second term comes from the error of the two standard errors.
+    variance <- 2 * (1 - rho) + (1 - rho^2) * z[trait]^2 / df[marker]
+    stats::pt(excess / sqrt(variance), df[marker], lower.tail = FALSE)
+  }
+  vapply(seq_len(ncol(estimates)), test, 1)
+}
+
+compare_tests <- function(plain, conditional, mediator_p, alpha) {
   associated <- plain$p.value <= alpha
   survives <- conditional$p.value <= alpha
   along <- sign(plain$estimate) * conditional$estimate
   gone <- along + conditional$margin < abs(plain$estimate) / 2
   relation <- rep("undetermined", nrow(plain))
-  relation[which(gone)] <- "indirect"
+  relation[which(gone & mediator_p <= alpha)] <- "indirect"
   relation[which(survives)] <- "direct"
   relation[which(!associated)] <- "none"
   tibble::tibble(
@@ -119,6 +147,7 @@ compare_tests <- function(plain, conditional, alpha) {
     conditional_se = conditional$std.error,
     conditional_low = conditional$estimate - conditional$margin,
     conditional_high = conditional$estimate + conditional$margin,
-    conditional_p = conditional$p.value
+    conditional_p = conditional$p.value,
+    mediator_p = mediator_p
   )
 }

@@ -104,12 +104,11 @@ desired_signs <- function(directions, traits, call = caller_env()) {
 # the trade-off, and its summed `gain`.
 allele_odds <- function(result, traits, to_gain, tolerance) {
   gains <- record_field(result, "estimate", drop = FALSE)[traits, , drop = FALSE] * to_gain
-  errors <- record_field(result, "effect_cov", drop = FALSE)
   points <- normal_lattice(length(traits))
   odds <- vapply(
     seq_len(ncol(gains)),
     function(marker) {
-      error <- matrix(errors[outer(traits, traits, pair_position), marker], length(traits))
+      error <- effect_errors(result, marker)[traits, traits]
       draws <- gains[, marker] + to_gain * crossprod(chol(error), points)
       up <- colSums(draws > tolerance) > 0
       down <- colSums(draws < -tolerance) > 0

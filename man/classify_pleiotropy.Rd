@@ -21,8 +21,8 @@ the cores that this process may use. Results do not depend on it.}
 \value{
 A tibble with a row for each marker and trait: \code{marker}, \code{trait}, \code{relation} and
 \code{induced}; the plain \code{estimate}, \code{std.error} and \code{p.value}; \code{conditional_estimate},
-\code{conditional_se}, \code{conditional_low}, \code{conditional_high} and \code{conditional_p}; and the number of
-accessions, \code{n}.
+\code{conditional_se}, \code{conditional_low}, \code{conditional_high} and \code{conditional_p}; \code{mediator_p}; and
+the number of accessions, \code{n}.
 }
 \description{
 The frequentist form of Stephens' comparison. Each trait is fitted twice with the scan's
@@ -39,7 +39,11 @@ traits as covariates too (the conditional test). Both use the accessions that ha
 }
 
 
-So a weak test is never taken for mediation. A marker that cannot be tested is undetermined.
+So a weak test is never taken for mediation. Between closely correlated traits, though, little
+remains even of equal direct effects. So \code{"indirect"} also needs a mediator that is more closely
+tied to the marker than the trait is. \code{mediator_p} is the one-sided test of that in the joint
+model, where the mediator is the combination of the other traits that best predicts the trait.
+Without it, or if the marker cannot be tested, the relation is undetermined.
 
 Conditioning on a correlated trait that the marker affects can create an association by itself.
 \code{induced} flags that pattern: a significant conditional effect where the plain one is absent or
