@@ -1,5 +1,3 @@
-# Text for figures: labels that keep clear of each other, and users' names made to fit.
-
 # Labels for points, earlier rows first. They are placed when the plot is drawn, because only then
 # is the size of the panel known. A row with an empty label is a point to keep clear of.
 point_labels <- function(mapping, data, size = 2.9) {
@@ -45,7 +43,7 @@ with_placed_labels <- function(x) {
   widths <- grid::convertWidth(grid::stringWidth(text), "mm", TRUE) + 1
   height <- 1.15 * x$gp$fontsize / ggplot2::.pt
   at <- place_labels(points$x * panel[1], points$y * panel[2], widths, height, panel)
-  if (nrow(at) == 0) {
+  if (is.null(at)) {
     return(x)
   }
   mm <- function(value) grid::unit(value, "mm")
@@ -57,12 +55,12 @@ with_placed_labels <- function(x) {
         mm(at$from_y),
         mm(at$to_x),
         mm(at$to_y),
-        gp = grid::gpar(col = "grey40", lwd = 0.5)
+        gp = grid::gpar(col = "grey20", lwd = 0.6)
       ),
       grid::rectGrob(
         mm(at$x),
         mm(at$y),
-        mm(widths[at$label]),
+        mm(at$width),
         mm(0.85 * height),
         gp = grid::gpar(col = NA, fill = "#FFFFFFB0")
       ),
@@ -72,63 +70,65 @@ with_placed_labels <- function(x) {
 }
 
 # The first points have labels of these `widths`; all is in mm. Each label takes the nearby place
-# that hides the fewest points. One that fits nowhere is left out.
+# that hides the least, with a line `from` its point `to` its edge. One that fits nowhere is left out.
 place_labels <- function(x, y, widths, height, panel) {
-  tries <- expand.grid(
-    angle = pi / 8 * c(4, 12, 0, 8, seq(1, 15)[-c(4, 8, 12)]),
-    gap = 1.5 * 1.6^(0:5)
-  )
+  # Of places that are equally good, above the point comes first, then beside it.
+  tries <- expand.grid(angle = pi / 8 * union(c(4, 0, 8, 12), 1:15), gap = 1.6 * 1.6^(0:5))
+  side <- function(along) pmin(1, pmax(-1, 2 * along))
   weight <- ifelse(seq_along(x) <= length(widths), 20, 2)
-  placed <- data.frame(label = integer(), x = numeric(), y = numeric())
+  placed <- NULL
   for (label in seq_along(widths)) {
-    half <- c(widths[label], height) / 2
-    side <- function(along) pmin(1, pmax(-1, 2 * along))
-    at_x <- x[label] + tries$gap * cos(tries$angle) + half[1] * side(cos(tries$angle))
-    at_y <- y[label] + tries$gap * sin(tries$angle) + half[2] * side(sin(tries$angle))
-    covers <- function(other_x, other_y, reach_x, reach_y) {
-      abs(outer(other_x, at_x, "-")) < half[1] + reach_x &
-        abs(outer(other_y, at_y, "-")) < half[2] + reach_y
+    at <- data.frame(label, width = widths[label], from_x = x[label], from_y = y[label])
+    at <- at[rep(1, nrow(tries)), ]
+    at$to_x <- x[label] + tries$gap * cos(tries$angle)
+    at$to_y <- y[label] + tries$gap * sin(tries$angle)
+    at$x <- at$to_x + at$width / 2 * side(cos(tries$angle))
+    at$y <- at$to_y + height / 2 * side(sin(tries$angle))
+    near <- abs(x - x[label]) < widths[label] + 18 & abs(y - y[label]) < height + 18
+    cost <- tries$gap + drop(covers(at, x[near], y[near], 0.5, height / 2 + 0.5) %*% weight[near])
+    free <- abs(at$x - panel[1] / 2) <= (panel[1] - at$width) / 2 &
+      abs(at$y - panel[2] / 2) <= (panel[2] - height) / 2
+    if (!is.null(placed)) {
+      free <- free & rowSums(covers(at, placed$x, placed$y, placed$width / 2, height)) == 0
+      cost <- cost +
+        8 * (rowSums(crossings(at, placed, height)) + colSums(crossings(placed, at, height)))
     }
-    near <- abs(x - x[label]) < 2 * half[1] + 17 & abs(y - y[label]) < 2 * half[2] + 17
-    cost <- tries$gap + colSums(weight[near] * covers(x[near], y[near], 0.5, 0.5))
-    free <- colSums(covers(placed$x, placed$y, widths[placed$label] / 2, half[2])) == 0 &
-      abs(at_x - panel[1] / 2) <= panel[1] / 2 - half[1] &
-      abs(at_y - panel[2] / 2) <= panel[2] / 2 - half[2]
-    if (any(free)) {
-      best <- which(free)[which.min(cost[free])]
-      placed[nrow(placed) + 1, ] <- list(label, at_x[best], at_y[best])
-    }
+    placed <- rbind(placed, at[which(free)[which.min(cost[free])], ])
+    if (nrow(placed) == 0) placed <- NULL
   }
-  placed$from_x <- x[placed$label]
-  placed$from_y <- y[placed$label]
-  edge <- function(from, centre, half) pmin(centre + half, pmax(centre - half, from))
-  placed$to_x <- edge(placed$from_x, placed$x, widths[placed$label] / 2)
-  placed$to_y <- edge(placed$from_y, placed$y, height / 2)
   placed
 }
 
-# Breaks names into lines of about `width` characters, within a word if it has to.
-wrap_text <- function(text, width) {
-  pattern <- sprintf("(?=.{%d})(.{%d,%d}[ _|/:.-]|.{%d})", width + 3, width %/% 3, width, width)
-  gsub(" \n", "\n", gsub(pattern, "\\1\n", text, perl = TRUE), fixed = TRUE)
+# A matrix of whether each of the `labels` comes within these margins of each point.
+covers <- function(labels, x, y, margin, half_height) {
+  abs(outer(labels$x, x, "-")) < outer(labels$width / 2, rep_len(margin, length(x)), "+") &
+    abs(outer(labels$y, y, "-")) < half_height
 }
 
-wrapped_strips <- function(width) {
-  ggplot2::as_labeller(function(names) wrap_text(names, width))
+# A matrix of whether each of the `labels` lies on the line of each of the `others`.
+crossings <- function(labels, others, height) {
+  hits <- lapply(1:5 / 6, function(share) {
+    along <- function(from, to) from + share * (to - from)
+    covers(
+      labels,
+      along(others$from_x, others$to_x),
+      along(others$from_y, others$to_y),
+      0,
+      height / 2
+    )
+  })
+  Reduce(`|`, hits)
 }
 
-# Sentences as one caption, in lines that fit a figure of the usual width.
-caption_of <- function(..., width = 90) {
-  sentences <- c(...)
-  if (length(sentences) > 0) {
-    paste(strwrap(paste(sentences, collapse = " "), width), collapse = "\n")
-  }
-}
-
-# Stands in for a figure that has nothing to show, so that a script or a report goes on.
-empty_plot <- function(sentence = "There are no peaks to show.") {
-  ggplot2::ggplot() +
-    ggplot2::annotate("text", x = 0, y = 0, label = sentence, colour = "grey35") +
-    ggplot2::theme_void() +
-    ggplot2::theme(plot.background = theme_pleioscan()$plot.background)
+# Rings the points that have a `label`, and names them.
+ringed_labels <- function(points, size) {
+  list(
+    ggplot2::geom_point(
+      data = points[nzchar(points$label), ],
+      shape = 1,
+      size = size,
+      stroke = 0.45
+    ),
+    point_labels(ggplot2::aes(label = .data$label), points)
+  )
 }

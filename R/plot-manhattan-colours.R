@@ -27,7 +27,7 @@ manhattan_colours <- function(points, tracks, colour, traits, call) {
   list(
     points = points,
     layers = c(
-      chromosome_layers(c("grey68", "grey82")),
+      chromosome_layers(c("grey76", "grey86")),
       if (!all(is.na(values))) {
         list(
           ggplot2::geom_point(
@@ -40,7 +40,7 @@ manhattan_colours <- function(points, tracks, colour, traits, call) {
         )
       }
     ),
-    note = c("Markers with p above 0.01 are grey.", scheme$note)
+    note = c("Markers with p above 0.01 are pale.", scheme$note)
   )
 }
 
@@ -71,7 +71,7 @@ class_scale <- function(name, colours) {
 agreement_colours <- c(
   "Same direction" = "#0072B2",
   "Opposite directions" = "#D55E00",
-  "Not clear for both" = "grey35"
+  "One trait only, or unclear" = "grey35"
 )
 
 # `first` and `second` are the effects of the same markers on two traits.
@@ -94,7 +94,7 @@ agreement_scheme <- function(pair) {
 }
 
 sign_scheme <- function(trait) {
-  colours <- stats::setNames(agreement_colours[1:2], c("Raises the trait", "Lowers the trait"))
+  colours <- sign_colours[1:2]
   list(
     value = function(scan, points) {
       effects <- signed_effects(scan, points$marker)
@@ -120,15 +120,16 @@ covariance_scheme <- function(scans, pair, paired, call) {
   }
   list(
     value = function(scan, points) {
-      table <- tidy(scan, "covariances", markers = points$marker)
-      own <- table$trait1 != table$trait2 & table$trait1 %in% pair & table$trait2 %in% pair
-      table$genetic_cov[own] - null_covariances(scan, points, pair)
+      pair_covariances(scan, points$marker, pair)$genetic_cov - null_covariances(scan, points, pair)
     },
     scale = function(values) {
       ggplot2::scale_colour_gradient2(
-        wrap_text(paste("Change in the genetic covariance of", pair[1], "and", pair[2]), 45),
+        paste0(
+          "Change in the genetic covariance\n",
+          wrap_text(paste("of", pair[1], "and", pair[2]), 45)
+        ),
         low = plot_colours[["vermilion"]],
-        mid = "#E8E2D0",
+        mid = "grey45",
         high = plot_colours[["blue"]],
         limits = c(-1, 1) * max(abs(values), na.rm = TRUE),
         guide = ggplot2::guide_colourbar(barwidth = 11, barheight = 0.6, title.vjust = 1)

@@ -94,11 +94,9 @@ plot_manhattan <- function(
     ggplot2::theme(
       panel.grid.major.x = ggplot2::element_blank(),
       panel.spacing.y = ggplot2::unit(if (layout == "mirrored") 0 else 3, "mm"),
-      strip.text.y = ggplot2::element_text(angle = 0),
-      legend.position = "top",
-      legend.justification = "left",
-      legend.margin = ggplot2::margin()
-    )
+      strip.text.y = ggplot2::element_text(angle = 0)
+    ) +
+    legend_on_top()
 }
 
 mirrored_tracks <- function(tracks, call = caller_env()) {
@@ -190,10 +188,7 @@ peak_marks <- function(points) {
   points <- points[order(points$p.value), ]
   named <- nzchar(points$label)
   if (any(named)) {
-    list(
-      ggplot2::geom_point(data = points[named, ], shape = 1, size = 2.2, stroke = 0.5),
-      point_labels(ggplot2::aes(label = .data$label), points[named | points$p.value < 0.05, ])
-    )
+    ringed_labels(points[named | points$p.value < 0.05, ], 2.2)
   }
 }
 

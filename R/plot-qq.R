@@ -54,11 +54,10 @@ plot_qq <- function(scan, by_trait = FALSE, traits = NULL, level = 0.95, thin = 
       caption = sprintf("Grey: the %g%% band for independent markers with no effect.", 100 * level)
     ) +
     theme_pleioscan() +
+    legend_on_top() +
     ggplot2::theme(
-      legend.position = "top",
+      strip.clip = "off",
       legend.direction = "vertical",
-      legend.justification = "left",
-      legend.margin = ggplot2::margin(),
       legend.key.height = ggplot2::unit(4.5, "mm")
     )
 }
@@ -96,7 +95,7 @@ qq_series <- function(names, inflation, apart) {
     return(list(plain, ggplot2::labs(subtitle = paste("Inflation factor", inflation))))
   }
   if (apart) {
-    titles <- stats::setNames(paste0(wrap_text(names, 16), "\ninflation ", inflation), names)
+    titles <- stats::setNames(paste0(wrap_text(names, 14), "\ninflation ", inflation), names)
     labeller <- ggplot2::as_labeller(titles)
     return(list(plain, ggplot2::facet_wrap("track", scales = "free_y", labeller = labeller)))
   }

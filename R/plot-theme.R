@@ -24,8 +24,14 @@ theme_pleioscan <- function(base_size = 11) {
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 plot_colours <- c(
-  blue = "#0072B2", vermilion = "#D55E00", green = "#009E73", orange = "#E69F00",
-  sky = "#56B4E9", purple = "#CC79A7", yellow = "#F0E442", grey = "#7F7F7F"
+  blue = "#0072B2",
+  vermilion = "#D55E00",
+  green = "#009E73",
+  orange = "#E69F00",
+  sky = "#56B4E9",
+  purple = "#CC79A7",
+  yellow = "#F0E442",
+  grey = "#7F7F7F"
 )
 
 # `n` colours for groups; viridis once the palette runs out.
@@ -38,4 +44,12 @@ draw_autoplot <- function(x, ...) {
   plot <- autoplot(x, ...)
   print(plot)
   invisible(plot)
+}
+
+legend_on_top <- function() {
+  ggplot2::theme(
+    legend.position = "top",
+    legend.justification = "left",
+    legend.margin = ggplot2::margin()
+  )
 }

@@ -1,0 +1,136 @@
+# What the plots of loci share.
+
+check_scans <- function(scan, call = caller_env()) {
+  classes <- c("pleioscan_scan", "pleioscan_scans")
+  check_class(scan, classes, "a scan from gwas() or gwas_each()", call = call)
+}
+
+# What the plots of loci need of either kind of scan: the `markers`, at `most` so many, with a `note`
+# if there were more, and for each of the `traits` the scan that holds it.
+chosen_loci <- function(scan, markers, traits, most, call = caller_env()) {
+  check_scans(scan, call)
+  scans <- if (inherits(scan, "pleioscan_scans")) {
+    unclass(scan)
+  } else {
+    lapply(rlang::set_names(colnames(scan$model$y)), function(trait) scan)
+  }
+  scans <- scans[chosen_traits(traits, names(scans), call)]
+  markers <- markers %||% suppressMessages(clump_peaks(scan))
+  if (is.data.frame(markers) && !is.null(markers[["locus"]])) {
+    markers <- markers$locus
+  }
+  markers <- suppressMessages(locus_names(scans[[1]], markers, call = call))
+  c(list(scans = scans), first_loci(markers, most))
+}
+
+first_loci <- function(markers, most) {
+  markers <- unique(markers)
+  list(
+    markers = utils::head(markers, most),
+    note = if (length(markers) > most) {
+      paste0("The first ", most, " of ", big_number(length(markers)), " loci are shown.")
+    }
+  )
+}
+
+# The effects of chosen_loci(), trait by trait.
+locus_effects <- function(loci) {
+  tables <- lapply(names(loci$scans), function(trait) {
+    effects <- signed_effects(loci$scans[[trait]], loci$markers)
+    effects[effects$trait == trait, ]
+  })
+  do.call(rbind, tables)
+}
+
+# What an effect is the effect of, under the scan's coding.
+effect_unit <- function(term) {
+  switch(
+    term,
+    dominant = "of carrying the alt allele",
+    recessive = "of carrying only the alt allele",
+    "per copy of the alt allele"
+  )
+}
+
+# A row for each marker of `table`, the first at the top, and a panel for each of its `panel`.
+locus_rows <- function(table, x, x_title, caption, scales = "free_x") {
+  table$marker <- factor(table$marker, rev(unique(table$marker)))
+  table$panel <- in_order(table$panel)
+  panels <- nlevels(table$panel)
+  columns <- ceiling(panels / ceiling(panels / 5))
+  ggplot2::ggplot(table, ggplot2::aes(.data[[x]], .data$marker)) +
+    ggplot2::geom_vline(xintercept = 0, colour = "grey45", linewidth = 0.35) +
+    ggplot2::facet_wrap(
+      "panel",
+      ncol = columns,
+      scales = scales,
+      labeller = wrapped_strips(64 %/% columns)
+    ) +
+    ggplot2::labs(x = x_title, y = NULL, caption = caption_of(caption)) +
+    theme_pleioscan() +
+    legend_on_top() +
+    ggplot2::theme(
+      panel.spacing.x = ggplot2::unit(6, "mm"),
+      strip.clip = "off",
+      strip.text = ggplot2::element_text(
+        size = ggplot2::rel(if (columns > 3) 0.7 else 0.8),
+        vjust = 0
+      )
+    )
+}
+
+# Points with their intervals, from the columns `low` and `high`. `...` are further aesthetics.
+interval_layers <- function(..., low = "low", high = "high") {
+  list(
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data[[low]], xmax = .data[[high]], ...),
+      linewidth = 0.6,
+      na.rm = TRUE
+    ),
+    ggplot2::geom_point(ggplot2::aes(...), size = 2, na.rm = TRUE),
+    ggplot2::scale_x_continuous(guide = ggplot2::guide_axis(check.overlap = TRUE))
+  )
+}
+
+# A row for each marker of `table`, the first at the top, and a column for each trait.
+locus_tiles <- function(table, fill, caption) {
+  table$marker <- factor(table$marker, rev(unique(table$marker)))
+  table$trait <- in_order(table$trait)
+  traits <- nlevels(table$trait)
+  upright <- traits <= 4
+  ggplot2::ggplot(table, ggplot2::aes(.data$trait, .data$marker)) +
+    ggplot2::geom_tile(ggplot2::aes(fill = .data[[fill]]), colour = "white", linewidth = 0.8) +
+    ggplot2::scale_x_discrete(
+      labels = function(names) wrap_text(names, if (upright) 56 %/% traits else 30),
+      guide = ggplot2::guide_axis(angle = if (upright) 0 else 45)
+    ) +
+    ggplot2::labs(x = NULL, y = NULL, caption = caption_of(caption)) +
+    theme_pleioscan() +
+    ggplot2::theme(
+      panel.grid.major = ggplot2::element_blank(),
+      axis.ticks = ggplot2::element_blank()
+    )
+}
+
+sign_colours <- c(
+  "Raises the trait" = "#0072B2",
+  "Lowers the trait" = "#D55E00",
+  Unclear = "grey55"
+)
+
+# The first of the `words` for an interval above zero, the second below, the third for the rest.
+interval_signs <- function(low, high, words) {
+  words[3 - 2 * ((low > 0) %in% TRUE) - ((high < 0) %in% TRUE)]
+}
+
+# Each tile's `label`, in white where `dark(tiles)` is true.
+tile_text <- function(dark) {
+  lapply(c(FALSE, TRUE), function(white) {
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$label),
+      function(tiles) tiles[(dark(tiles) %in% TRUE) == white, ],
+      colour = if (white) "white" else "grey10",
+      size = 3
+    )
+  })
+}

@@ -1,0 +1,86 @@
+#' Plot the variance and covariance that loci explain
+#'
+#' A bar for each locus, in a panel for each trait (PVE) and each pair of traits (PCE). Pairs are
+#' drawn for up to three traits. A pair's bars are grey where its covariance is within two standard
+#' errors of zero, because a share of that means little. The first 40 loci are drawn.
+#'
+#' @param object The result of [variance_explained()].
+#' @param traits The traits to show; by default all.
+#' @param ... Unused.
+#' @return A ggplot.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_study(accessions = 200, markers = 1500)
+#' scan <- gwas(cbind(carotenoids, dry_matter) ~ 1, study$values, study$genotypes, "germplasmName")
+#' autoplot(variance_explained(scan, study$truth$loci$marker[1:4]))
+#' @export
+autoplot.pleioscan_variance_explained <- # nolint: object_length.
+  function(object, traits = NULL, ...) {
+    check_no_dots(...)
+    columns <- c("marker", "trait1", "trait2", "pve", "pce", "total", "total_se")
+    check_columns(columns, object, "The plot")
+    if (nrow(object) == 0) {
+      return(empty_plot())
+    }
+    variance_bars(tidy(object), chosen_traits(traits, unique(c(object$trait1, object$trait2))))
+  }
+
+variance_bars <- function(table, traits) {
+  loci <- first_loci(table$marker, 40)
+  shown <- table$marker %in% loci$markers & table$trait1 %in% traits & table$trait2 %in% traits
+  table <- table[shown & (table$trait1 == table$trait2 | length(traits) <= 3), ]
+  table <- table[order(table$trait1 != table$trait2, match(table$trait1, traits)), ]
+  own <- table$trait1 == table$trait2
+  table$percent <- 100 * ifelse(own, table$pve, table$pce)
+  table$panel <- ifelse(own, table$trait1, paste0(table$trait1, "\nwith ", table$trait2))
+  colours <- c(
+    "Variance (PVE)" = plot_colours[["blue"]],
+    "Covariance (PCE)" = plot_colours[["orange"]],
+    "PCE of a covariance near zero" = "grey70"
+  )
+  table$kind <- names(colours)[ifelse(
+    own,
+    1,
+    3 - (abs(table$total) >= 2 * table$total_se) %in% TRUE
+  )]
+  table$label <- ifelse(is.na(table$percent), "", sprintf("%.1f", round(table$percent, 1) + 0))
+  caption <- c(
+    "Each locus is fitted alone, so the shares of linked loci overlap.",
+    if (any(table$percent < 0, na.rm = TRUE)) "A negative share works against the covariance.",
+    if (length(traits) > 3) "Covariances are drawn for up to three traits.",
+    loci$note
+  )
+  locus_rows(
+    table,
+    "percent",
+    "Share explained (%)",
+    caption,
+    if (all(own)) "fixed" else "free_x"
+  ) +
+    ggplot2::geom_col(
+      ggplot2::aes(fill = .data$kind),
+      width = 0.7,
+      orientation = "y",
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_text(
+      ggplot2::aes(pmax(0, .data$percent), label = .data$label),
+      hjust = -0.2,
+      size = 2.8,
+      na.rm = TRUE
+    ) +
+    ggplot2::scale_x_continuous(n.breaks = 4, expand = ggplot2::expansion(c(0.02, 0.3))) +
+    one_pve_scale(table[own, ]) +
+    ggplot2::coord_cartesian(clip = "off") +
+    ggplot2::scale_fill_manual(NULL, values = colours, breaks = names(colours)) +
+    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
+}
+
+# Lets the bars of different traits be compared, while each pair keeps a scale of its own.
+one_pve_scale <- function(table) {
+  ggplot2::geom_blank(data = function(bars) {
+    bars <- bars[bars$trait1 == bars$trait2, ]
+    bars$percent <- rep(max(0, table$percent, na.rm = TRUE), nrow(bars))
+    bars
+  })
+}

@@ -1,0 +1,11 @@
+test_that("tiles show relations and signs, and intervals the conditional effects", {
+  table <- classify_pleiotropy(plotted()$scan, plotted()$study$truth$loci$marker[1:2])
+  table$relation <- c("direct", "indirect", "undetermined", "none")
+  table$induced <- c(FALSE, FALSE, FALSE, TRUE)
+  plot <- autoplot(table)
+  expect_identical(plot$data$label, c("raises", "lowers", "raises", "*"))
+  expect_length(unique(geom_data(plot, "GeomTile", "fill")$fill), 4)
+  lines <- geom_data(autoplot(table, "effects"), "GeomLinerange", "xmin")
+  expect_setequal(lines$xmin, table$conditional_low)
+  expect_pleioscan_error(autoplot(table, "pie"), "argument")
+})

@@ -1,0 +1,10 @@
+test_that("bars are the shares in percent, and a doubtful covariance is grey", {
+  table <- quietly(variance_explained(plotted()$scan, plotted()$study$truth$loci$marker[1:3]))
+  bars <- geom_data(autoplot(table), "GeomCol", c("xmin", "xmax"))
+  expect_equal(sort(bars$xmin + bars$xmax), 100 * sort(c(table$pve, table$pce)))
+  expect_identical(levels(autoplot(table, "dry_matter")$data$panel), "dry_matter")
+  table$total_se <- abs(table$total)
+  expect_identical(sum(geom_data(autoplot(table), "GeomCol", "fill")$fill == "grey70"), 3L)
+  expect_pleioscan_error(autoplot(table, "nope"), "unknown_name")
+  expect_pleioscan_error(autoplot(table[1:3]), "unknown_name")
+})
