@@ -1,14 +1,15 @@
 #' Phenotypes by genotype class
 #'
-#' Each analysed accession's value against its genotype, with a box for each class and a line through
-#' the means. The values are those that the scan was given, not adjusted for covariates or kinship,
-#' so the classes can differ by more or less than the scan's effect.
+#' Each analysed accession's value against its genotype, with a box for each class and a line
+#' through the means. The values are those that the scan was given, not adjusted for covariates or
+#' kinship, so the classes can differ by more or less than the scan's effect.
 #'
-#' Dosages are rounded to whole copies, and missing calls are left out. The first six loci are drawn.
+#' Dosages are rounded to whole copies, and missing calls are left out. The first six loci are
+#' drawn. Give the figure about 4 cm of height for each trait.
 #'
 #' @inheritParams plot_effect_heatmap
-#' @return A ggplot. Its `data` has the `marker`, `trait`, `sample`, `copies` of the `alt` allele and
-#'   `value` of each point. If there are no peaks, it says so.
+#' @return A ggplot. Its `data` has the `marker`, `trait`, `sample`, `copies` of the `alt` allele
+#'   and `value` of each point. If there are no peaks, it says so.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_study(accessions = 200, markers = 1500)

@@ -70,7 +70,7 @@ with_placed_labels <- function(x) {
 }
 
 # The first points have labels of these `widths`; all is in mm. Each label takes the nearby place
-# that hides the least, with a line `from` its point `to` its edge. One that fits nowhere is left out.
+# that hides the least, with a line `from` its point `to` its edge. It may fit nowhere.
 place_labels <- function(x, y, widths, height, panel) {
   # Of places that are equally good, above the point comes first, then beside it.
   tries <- expand.grid(angle = pi / 8 * union(c(4, 0, 8, 12), 1:15), gap = 1.6 * 1.6^(0:5))

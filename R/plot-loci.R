@@ -5,7 +5,7 @@ check_scans <- function(scan, call = caller_env()) {
   check_class(scan, classes, "a scan from gwas() or gwas_each()", call = call)
 }
 
-# What the plots of loci need of either kind of scan: the `markers`, at `most` so many, with a `note`
+# What these plots need of either kind of scan: the `markers`, at `most` so many, with a `note`
 # if there were more, and for each of the `traits` the scan that holds it.
 chosen_loci <- function(scan, markers, traits, most, call = caller_env()) {
   check_scans(scan, call)

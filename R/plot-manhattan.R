@@ -122,46 +122,6 @@ on_chromosomes <- function(tracks, chr, call = caller_env()) {
   })
 }
 
-# For each track, the markers to label, named by their text.
-peak_labels <- function(tracks, labels, lines, chr, call = caller_env()) {
-  if (is.data.frame(labels)) {
-    check_columns("marker", labels, "labels", call)
-    labels <- unique(as.character(labels$marker))
-  }
-  if (is.character(labels)) {
-    found <- lapply(tracks, function(track) track$table$marker[track$table$marker %in% labels])
-    check_known(labels, unlist(found), "among the markers", call = call)
-    names(labels) <- ifelse(nzchar(rlang::names2(labels)), names(labels), labels)
-    return(rep(list(labels), length(tracks)))
-  }
-  check_number(labels %||% 0, 0, whole = TRUE, arg = "labels", call = call)
-  Map(
-    function(track, cutoff) {
-      peaks <- if (isTRUE(labels > 0)) track_peaks(track, cutoff, chr)
-      rlang::set_names(as.character(utils::head(peaks, labels %||% 0)))
-    },
-    tracks,
-    lines$p.value[match(names(tracks), lines$track)]
-  )
-}
-
-# The leading markers, strongest first, by the default rule of clump_peaks(). A weaker marker never
-# changes a stronger peak, so the best few thousand are enough.
-track_peaks <- function(track, cutoff, chr) {
-  table <- track$table
-  strong <- which(table$p.value <= cutoff)
-  strong <- strong[is.null(chr) | table$chr[strong] %in% chr]
-  strong <- utils::head(strong[order(table$p.value[strong])], 2000)
-  if (is.null(track$scan)) {
-    return(table$marker[strong[!duplicated(table$chr[strong])]])
-  }
-  scan <- track$scan
-  leading <- replace(logical(nrow(table)), strong, TRUE)
-  rule <- formals(clump_peaks)
-  clumps <- find_clumps(scan$genotypes, scan$samples, strong, leading, rule$r2, rule$window, NULL)
-  table$marker[clump_leaders(clumps)]
-}
-
 # Weak markers come first, so that the strong are drawn over them.
 manhattan_points <- function(tracks, axis, named, thin) {
   grid <- c(360, max(25, round(90 / length(tracks)^0.7)))

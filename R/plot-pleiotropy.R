@@ -1,6 +1,6 @@
 #' Plot how loci act on each trait
 #'
-#' * `"classes"`: the `relation` of each locus and trait, with the sign of the `alt` allele's effect.
+#' * `"classes"`: the `relation` of each locus and trait, with the direction of the effect.
 #' * `"effects"`: the evidence. A ring is the plain effect, and the point with its interval is what
 #'   remains once the other traits are fitted.
 #'

@@ -18,7 +18,7 @@ A ggplot.
 }
 \description{
 \itemize{
-\item \code{"classes"}: the \code{relation} of each locus and trait, with the sign of the \code{alt} allele's effect.
+\item \code{"classes"}: the \code{relation} of each locus and trait, with the direction of the effect.
 \item \code{"effects"}: the evidence. A ring is the plain effect, and the point with its interval is what
 remains once the other traits are fitted.
 }

@@ -15,16 +15,17 @@ plot_genotype_classes(scan, markers = NULL, traits = NULL)
 \item{traits}{The traits to show; by default all.}
 }
 \value{
-A ggplot. Its \code{data} has the \code{marker}, \code{trait}, \code{sample}, \code{copies} of the \code{alt} allele and
-\code{value} of each point. If there are no peaks, it says so.
+A ggplot. Its \code{data} has the \code{marker}, \code{trait}, \code{sample}, \code{copies} of the \code{alt} allele
+and \code{value} of each point. If there are no peaks, it says so.
 }
 \description{
-Each analysed accession's value against its genotype, with a box for each class and a line through
-the means. The values are those that the scan was given, not adjusted for covariates or kinship,
-so the classes can differ by more or less than the scan's effect.
+Each analysed accession's value against its genotype, with a box for each class and a line
+through the means. The values are those that the scan was given, not adjusted for covariates or
+kinship, so the classes can differ by more or less than the scan's effect.
 }
 \details{
-Dosages are rounded to whole copies, and missing calls are left out. The first six loci are drawn.
+Dosages are rounded to whole copies, and missing calls are left out. The first six loci are
+drawn. Give the figure about 4 cm of height for each trait.
 }
 \examples{
 set.seed(1)
