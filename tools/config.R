@@ -20,7 +20,20 @@ if (numeric_version(sub("^rustc ([0-9.]+).*", "\\1", rustc)) < minimum) {
 
 # Developers keep a target folder between builds. Any other build removes its own.
 kept_target <- Sys.getenv("PLEIOSCAN_TARGET_DIR")
+
+# A release has its crates with it, in a Cargo home of its own: see tools/cran.
+vendored <- file.exists("src/rust/vendor.tar.xz") && !nzchar(kept_target)
+if (vendored) {
+  stopifnot(utils::untar("src/rust/vendor.tar.xz", exdir = "src/rust", tar = "internal") == 0)
+}
+
 settings <- c(
+  CARGO_ENV = if (vendored) paste0("CARGO_HOME=\"", getwd(), "/src/rust/vendor\"") else "",
+  # Most of the static library is never called.
+  DROP_UNUSED = switch(Sys.info()[["sysname"]],
+    Linux = "-Wl,--gc-sections -Wl,--exclude-libs,ALL",
+    ""
+  ),
   CARGO_BIN = dirname(cargo),
   TARGET_DIR = if (nzchar(kept_target)) kept_target else "rust/target"
 )

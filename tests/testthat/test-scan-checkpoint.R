@@ -96,7 +96,7 @@ slow_scan <- function(problem, folder = NULL, plan = NULL) {
     error = class
   )
 }
-delayedAssign("slow_expected", quietly(slow_scan(slow)))
+slow_expected <- quietly(slow_scan(slow))
 
 expect_resumes <- function(folder) {
   expect_message(scan <- slow_scan(slow, folder), class = "pleioscan_message_resumed") |> quietly()
