@@ -25,6 +25,7 @@
 #' * `values`: a row for each accession, with its mean over trials and a `weight`, for a quick scan.
 #' * `truth`: the `loci`, with their total effects in the traits' units, and the `accessions`, with
 #'   their family, gene pool and breeding values.
+#' * `annotation`: made-up genes for [candidate_genes()], one of them on each of those loci.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_study(accessions = 100, markers = 600)
@@ -51,7 +52,8 @@ simulate_study <- function(accessions = 400, markers = 6000, chromosomes = 6, en
     truth = list(
       loci = genetics$loci,
       accessions = tibble::tibble(population$pedigree, tibble::as_tibble(breeding_values))
-    )
+    ),
+    annotation = simulate_genes(chromosomes, genetics$loci)
   )
 }
 
