@@ -28,6 +28,7 @@ A list:
 \item \code{values}: a row for each accession, with its mean over trials and a \code{weight}, for a quick scan.
 \item \code{truth}: the \code{loci}, with their total effects in the traits' units, and the \code{accessions}, with
 their family, gene pool and breeding values.
+\item \code{annotation}: made-up genes for \code{\link[=candidate_genes]{candidate_genes()}}, one of them on each of those loci.
 }
 }
 \description{

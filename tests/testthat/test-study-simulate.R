@@ -37,13 +37,15 @@ test_that("sibs are related, and neighbouring markers are in LD", {
   expect_gt(mean(r2[apart == 1], na.rm = TRUE), 5 * mean(r2[apart > 100], na.rm = TRUE))
 })
 
-test_that("a plain regression recovers the stated effects", {
+test_that("the phenotypes bear out the stated effects and breeding values", {
   study <- simulated()
   loci <- study$truth$loci
-  dosages <- as.matrix(study$genotypes[, loci$marker])
   for (trait in c("carotenoids", "dry_matter", "root_yield")) {
-    estimates <- coef(lm(study$values[[trait]] ~ dosages))[-1]
-    expect_gt(cor(estimates, loci[[trait]]), 0.85)
+    formula <- reformulate(loci$marker, trait)
+    fit <- quietly(fit_traits(formula, study$values, "germplasmName", genotypes = study$genotypes))
+    effects <- tidy(fit)[-1, ]
+    expect_lt(max(abs(effects$estimate - loci[[trait]]) / effects$std.error), 3.5)
+    expect_gt(max(abs(effects$statistic)), 4)
     expect_gt(cor(study$values[[trait]], study$truth$accessions[[trait]], use = "complete"), 0.7)
   }
 })

@@ -1,0 +1,161 @@
+# What a study did and how far to trust it, from the settings and models that it really used.
+
+threshold_rules <- c(
+  simplem = "a family-wise error rate of %s over the effective number of tests (simpleM)",
+  bonferroni = "a family-wise error rate of %s by Bonferroni's rule",
+  fdr = "a false discovery rate of %s (Benjamini and Hochberg)",
+  permutation = "a family-wise error rate of %s in 1,000 scans of traits drawn from the null model"
+)
+
+study_cautions <- function(study) {
+  overview <- glance(study$scan)
+  chromosomes <- stats::na.omit(unique(study$genotypes$map$chr))
+  reasons <- study$tables$scan_dropped$reason
+  unmatched <- sum(reasons %in% c("not in the genotypes", "not in the kinship"))
+  lost <- setdiff(study$settings$traits, study$traits)
+  c(
+    paste(names(study$failures), "failed.", unlist(study$failures), recycle0 = TRUE),
+    if (length(lost) > 0) {
+      sentence("Not scanned, because the trials could not tell the lines apart: {in_words(lost)}.")
+    },
+    if (overview$inflation > 1.2) {
+      sentence(
+        "Small p-values are commoner than chance allows, all over the genome (inflation factor
+         {rounded(overview$inflation)}). Population structure may be making false peaks: try more
+         `components`."
+      )
+    },
+    if (study$scan$settings$kinship == "markers" && length(chromosomes) == 1) {
+      sentence(
+        "All markers lie on one chromosome, so the kinship from them hides part of that chromosome's
+         effects and misses the rest of the genome. Give a genome-wide `kinship` if you have one."
+      )
+    },
+    if (unmatched > overview$samples) {
+      sentence(
+        "{big_number(overview$samples)} lines were scanned; {big_number(unmatched)} more have
+         phenotypes but no genotypes. If you expected more, compare the names in the two files."
+      )
+    },
+    if (overview$samples < 100) {
+      sentence("With {overview$samples} lines, only very large effects can be found.")
+    }
+  )
+}
+
+study_methods <- function(study) {
+  c(genotype_methods(study), trial_methods(study), scan_methods(study), locus_methods(study))
+}
+
+genotype_methods <- function(study) {
+  settings <- study$settings
+  as_paragraph(
+    sentence(
+      "The data were analysed with pleioscan {format(utils::packageVersion('pleioscan'))} in R
+       {format(getRversion())}. Markers, and then samples, with more than {100 * settings$missing}%
+       of calls missing were removed. So were markers with a minor allele frequency below
+       {settings$maf} among the phenotyped lines."
+    ),
+    if (!is.null(settings$dr2) && !is.null(study$genotypes$map[["dr2"]])) {
+      sentence("Markers needed an imputation quality (DR2) of {settings$dr2}.")
+    },
+    sentence(
+      "That left {big_number(ncol(study$genotypes))} of {count_of(study$markers_read, 'marker')}. A
+       missing call counted as the marker's mean."
+    )
+  )
+}
+
+trial_methods <- function(study) {
+  if (is.null(study$trials)) {
+    return("There was one record for each line, so the traits were scanned as they were given.")
+  }
+  fits <- study$tables$trials
+  environment <- study$trials$columns$environment
+  powers <- sprintf("%s (\u03bb = %s)", fits$trait, rounded(fits$lambda, 2))[!is.na(fits$lambda)]
+  outliers <- sprintf("%d of %s (level %s)", fits$outliers, fits$trait, fits$outlier_level)
+  outliers <- outliers[!is.na(fits$outlier_level)]
+  model <- describe_design(study$trials$design)
+  model <- paste0(names(model), ": ", model, collapse = "; ")
+  as_paragraph(
+    sentence("Each trait's plots were fitted by REML in a mixed model ({model})."),
+    if (!is.null(environment)) sentence("Environments were defined by {in_words(environment)}."),
+    if (length(powers) > 0) {
+      sentence(
+        "A Box-Cox transform and scaling were first applied to {in_words(powers)}; effects were
+         taken back to the trait's own units at its mean."
+      )
+    },
+    if (length(outliers) > 0) {
+      sentence(
+        "Plots whose studentised residual failed a Bonferroni test were removed:
+         {in_words(outliers)}."
+      )
+    },
+    if ("genotype" %in% names(study$trials$design$random)) {
+      "The lines' values were de-regressed BLUPs."
+    } else {
+      "The lines' values were their adjusted means (BLUEs)."
+    }
+  )
+}
+
+kinship_sources <- c(
+  markers = "a polygenic term with VanRaden's kinship from the markers",
+  given = "a polygenic term with the kinship that was supplied",
+  none = "no polygenic term"
+)
+
+scan_methods <- function(study) {
+  overview <- glance(study$scan) # nolint: object_usage.
+  settings <- study$settings
+  covariates <- c(settings$condition_on, study$covariates)
+  weights <- study$scan$model$weight_columns
+  as_paragraph(
+    sentence(
+      "The additive effects of {count_of(overview$tested, 'marker')} on {in_words(study$traits)}
+       were tested {if (overview$traits > 1) 'jointly' else ''} in
+       {count_of(overview$samples, 'line')}, in a linear model with
+       {kinship_sources[[study$scan$settings$kinship]]}. The variance components were estimated
+       again by REML for every marker, and Wald tests were referred to an F distribution."
+    ),
+    if (length(covariates) > 0) sentence("Each trait was adjusted for {in_words(covariates)}."),
+    if (length(weights) > 0) {
+      sentence(
+        "Lines were weighted by {if (length(weights) > 1) 'the mean of' else ''}
+         {if (is.null(study$trials)) in_words(weights) else 'their Garrick weights'}."
+      )
+    },
+    sentence(
+      "The inflation factor was {rounded(overview$inflation)}. The threshold was p \u2264
+       {as_p_value(study$threshold)}, for
+       {sprintf(threshold_rules[[settings$threshold]], settings$alpha)}."
+    ),
+    if (!is.null(study[["scans"]])) "Each trait was also scanned alone, with the same terms."
+  )
+}
+
+locus_methods <- function(study) {
+  as_paragraph(
+    sentence(
+      "Markers with p \u2264 {as_p_value(max(study$threshold, study$settings$suggestive))} led
+       regions, strongest first. Each took the markers of its chromosome that were in linkage
+       disequilibrium with it, by the default rule of clump_peaks()."
+    ),
+    if (!is.null(study$pleiotropy)) {
+      sentence(
+        "An effect was called direct if it stayed significant at 0.05 with the other traits as
+         covariates, and indirect if it did not and less than half of it could remain."
+      )
+    },
+    if (!is.null(study$tables$genes)) {
+      sentence("Candidate genes lay within {big_number(study$settings$window)} bp of a locus.")
+    },
+    if (!is.null(study$selection)) {
+      sentence(
+        "Lines were ranked on the sum of their genomic predictions, each standardised and signed by
+         its desired direction."
+      )
+    }
+  )
+}

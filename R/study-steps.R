@@ -1,0 +1,150 @@
+# The steps of a study. Each takes the study so far and the `given` inputs, and returns the study.
+
+study_steps <- function(settings, given) {
+  step <- function(label, run, when = TRUE, optional = FALSE) {
+    if (when) list(list(label = label, run = run, optional = optional))
+  }
+  follow_up <- function(...) step(..., optional = TRUE)
+  several <- length(settings$traits) > 1
+  c(
+    step("Cleaning the genotypes", clean_genotypes),
+    step("Fitting the field trials", fit_study_trials, given$design$trials),
+    step("Describing the population", describe_population),
+    step("Scanning the genome", scan_study),
+    step("Finding the peaks", find_study_peaks),
+    follow_up("Scanning each trait alone", scan_each_trait, several),
+    follow_up("Measuring what the loci explain", explain_variance),
+    follow_up("Telling direct from indirect effects", classify_loci, several),
+    follow_up("Listing candidate genes", list_genes, !is.null(given$annotation)),
+    follow_up("Ranking the alleles", rank_alleles, !is.null(settings$directions)),
+    follow_up("Ranking the lines", rank_lines, !is.null(settings$directions)),
+    follow_up("Drawing the figures", draw_study_figures, settings$figures)
+  )
+}
+
+# Frequencies are judged on the lines with phenotypes. The others stay, to be ranked too.
+clean_genotypes <- function(study, given) {
+  settings <- study$settings
+  keep <- settings$condition_on
+  threads <- settings$threads
+  genotypes <- given$genotypes |>
+    filter_markers(
+      missing = settings$missing,
+      dr2 = settings$dr2,
+      keep = keep,
+      threads = threads
+    ) |>
+    filter_samples(missing = settings$missing, threads = threads)
+  measured <- rowSums(!is.na(given$phenotypes[settings$traits])) > 0
+  lines <- rownames(genotypes) %in% as_ids(given$phenotypes[[settings$genotype]][measured])
+  common <- filter_markers(genotypes[lines, ], maf = settings$maf, keep = keep, threads = threads)
+  study$genotypes <- if (all(lines)) common else genotypes[, colnames(common)]
+  study$markers_read <- ncol(given$genotypes)
+  study$tables$quality_control <- qc_record(common)
+  study
+}
+
+fit_study_trials <- function(study, given) {
+  settings <- study$settings
+  design <- given$design
+  trials <- fit_trials(
+    given$phenotypes,
+    settings$traits,
+    settings$genotype,
+    design$environment,
+    design$fixed,
+    design$random,
+    transform = settings$transform,
+    outliers = settings$outliers,
+    spatial = settings$spatial,
+    threads = settings$threads
+  )
+  study$trials <- trials
+  study$values <- genotype_values(trials, threads = settings$threads)
+  study$tables$trials <- tibble::tibble(
+    glance(trials),
+    heritability(trials)[c("holland", "cullis")]
+  )
+  study$tables$trial_variances <- tidy(trials)
+  study$tables$trial_outliers <- trial_outliers(trials)
+  study$tables$trial_dropped <- tidy(trials, "dropped")
+  study$tables$values <- study$values
+  study
+}
+
+describe_population <- function(study, given) {
+  settings <- study$settings
+  id <- settings$genotype
+  values <- study$values %||% line_records(given$phenotypes, settings)
+  for (name in given$design$covariates) {
+    known <- given$phenotypes[!is_blank(given$phenotypes[[name]]), c(id, name)]
+    column <- known[[name]][match(as_ids(values[[id]]), as_ids(known[[id]]))]
+    values[[name]] <- if (name %in% settings$environment) as.character(column) else column
+  }
+  shown <- if (settings$components > 5) settings$components
+  study$pca <- genotype_pca(study$genotypes, shown, threads = settings$threads)
+  if (settings$components > 0) {
+    pca <- genotype_pca(study$genotypes, settings$components, threads = settings$threads)
+    values <- without_messages(add_components(values, pca, id))
+  }
+  study$values <- study$tables$values <- values
+  study$tables$components <- tidy(study$pca)
+  study$covariates <- c(given$design$covariates, component_names(settings$components))
+  study
+}
+
+line_records <- function(data, settings) {
+  wanted <- c(settings$genotype, settings$traits, paste0("weight_", settings$traits))
+  tibble::as_tibble(data[intersect(c(wanted, settings$weights), names(data))])
+}
+
+scan_study <- function(study, given) {
+  has_values <- function(trait) any(!is.na(study$values[[trait]]))
+  study$traits <- Filter(has_values, study$settings$traits)
+  if (length(study$traits) == 0) {
+    abort_pleioscan("No trait differs between the lines, so there is none to scan.", "trait")
+  }
+  lost <- setdiff(study$settings$traits, study$traits)
+  if (length(lost) > 0) {
+    warn_pleioscan(
+      "The trials gave no values of {examples(lost)}, so the scan goes on without.",
+      "trait"
+    )
+  }
+  study$scan <- scan_with(gwas, study, given$kinship)
+  study$tables$scan_dropped <- dropped(study$scan)
+  if (!isFALSE(given$kinship)) {
+    study$tables$heritability <- heritability(study$scan)
+  }
+  if (length(study$traits) > 1) {
+    study$tables$correlations <- trait_correlations(study$scan)
+  }
+  study
+}
+
+scan_with <- function(scanner, study, kinship, genotypes = study$genotypes, without = NULL) {
+  settings <- study$settings
+  terms <- add_terms(NULL, c(setdiff(settings$condition_on, without), study$covariates))
+  traits <- rlang::call2("cbind", !!!rlang::syms(study$traits))
+  scanner(
+    rlang::new_formula(traits, terms[[2]] %||% 1, baseenv()),
+    study$values,
+    genotypes,
+    settings$genotype,
+    kinship,
+    weights = settings$weights,
+    threads = settings$threads
+  )
+}
+
+# The single-trait scans take the joint scan's kinship, so that the two can be compared.
+scan_each_trait <- function(study, given) {
+  if (length(study$traits) > 1) {
+    without_messages({
+      study$scans <- scan_with(gwas_each, study, study$scan$kinship %||% FALSE)
+      peaks <- clump_peaks(study$scans, study_threshold(study, study$scans))
+    })
+    study$tables$single_trait_peaks <- without_members(peaks)
+  }
+  study
+}

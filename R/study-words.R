@@ -1,0 +1,36 @@
+# Lists and numbers, as the report's sentences have them.
+
+# "a, b and c".
+in_words <- function(x, last = "and", most = Inf) {
+  if (length(x) > most) {
+    x <- c(utils::head(x, most), paste(big_number(length(x) - most), "more"))
+  }
+  if (length(x) < 2) x else paste(toString(x[-length(x)]), last, x[length(x)])
+}
+
+# NULL without a sentence.
+as_paragraph <- function(...) {
+  if (length(c(...)) > 0) paste(c(...), collapse = " ")
+}
+
+# Fills the `{}` of a template. As in a message, what goes in is never read as markup.
+sentence <- function(template) {
+  plain_text(cli::format_inline(template, .envir = caller_env()))
+}
+
+plain_text <- function(text) {
+  trimws(gsub("\\s+", " ", cli::ansi_strip(text)))
+}
+
+# Each number to these significant digits, whatever the others need.
+rounded <- function(x, digits = 3) {
+  vapply(signif(x, digits), format, "", digits = digits, big.mark = ",", scientific = 3)
+}
+
+as_percent <- function(share) {
+  ifelse(share > 0 & share < 0.005, "under 1%", sprintf("%.0f%%", 100 * share))
+}
+
+as_p_value <- function(p) {
+  ifelse(p < 0.001, sprintf("%.1e", p), rounded(p, 2))
+}

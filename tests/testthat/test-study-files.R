@@ -1,0 +1,50 @@
+test_that("the folder holds what the record lists, and the tables read back", {
+  study <- whole_study()
+  record <- study_record(study$dir)
+  expect_setequal(
+    list.files(study$dir, recursive = TRUE),
+    c("report.html", "record.json", "study.rds", record$files)
+  )
+  expect_equal(study_csv(study$dir, "scan")$p.value, tidy(study$scan)$p.value)
+  expect_identical(readRDS(file.path(study$dir, "study.rds"))$tables, study$tables)
+})
+
+test_that("the record has the settings, versions, seed and checksums", {
+  record <- study_record(whole_study()$dir)
+  expect_identical(
+    record[c("format", "status", "seed")],
+    list(format = 1L, status = "complete", seed = 7L)
+  )
+  expect_identical(record$settings$directions, list(carotenoids = 1L, dry_matter = 1L))
+  expect_identical(record$versions$pleioscan, as.character(packageVersion("pleioscan")))
+  files <- record$inputs[1:2, ]
+  expect_identical(files$checksum, unname(tools::md5sum(files$file)))
+})
+
+test_that("earlier results are replaced only when asked, and other files never", {
+  dir <- small_study()$dir
+  writeLines("mine", file.path(dir, "tables", "notes.csv"))
+  before <- folder_checksums(dir)
+  expect_pleioscan_error(small_study(dir = dir), "exists", "overwrite")
+  expect_pleioscan_error(small_study(traits = "x", dir = dir, overwrite = TRUE), "unknown_name")
+  expect_identical(folder_checksums(dir), before)
+
+  small_study(traits = "root_yield", dir = dir, overwrite = TRUE)
+  expect_identical(study_record(dir)$settings$traits, "root_yield")
+  expect_false(file.exists(file.path(dir, "tables", "pleiotropy.csv")))
+  expect_identical(readLines(file.path(dir, "tables", "notes.csv")), "mine")
+})
+
+test_that("a file cannot be the folder", {
+  expect_pleioscan_error(small_study(dir = local_file_of("x")), "file", "not a folder")
+})
+
+test_that("a spreadsheet gets formulas as text, and numbers as numbers", {
+  path <- withr::local_tempfile()
+  names <- c("=1+1", "+x", "-2+3", "@SUM(A1)", "-", "a=b", "C\u00f4te, \"d'Ivoire\"")
+  write_study_table(tibble::tibble(`=name` = names, value = -1.5), path)
+  expect_identical(file_bytes(path)[1:3], as.raw(c(0xef, 0xbb, 0xbf)))
+  table <- read.csv(path, check.names = FALSE, fileEncoding = "UTF-8-BOM")
+  expect_identical(table[["'=name"]], c(paste0("'", names[1:4]), names[5:7]))
+  expect_identical(unique(table$value), -1.5)
+})

@@ -1,0 +1,14 @@
+test_that("the methods have the settings that were used", {
+  plots <- paste(study_methods(whole_study()), collapse = " ")
+  for (text in c("defined by locationName", "Box-Cox", "de-regressed", "VanRaden", "simpleM")) {
+    expect_match(plots, text)
+  }
+  study <- small_study(maf = 0.2, threshold = "fdr", alpha = 0.1, kinship = FALSE)
+  lines <- paste(study_methods(study), collapse = " ")
+  for (text in c("below 0.2", "discovery rate of 0.1", "no polygenic term", "one record")) {
+    expect_match(lines, text)
+  }
+  expect_false(grepl("Box-Cox|weighted|simpleM", lines))
+  expect_match(study_cautions(study), "structure may be making false peaks")
+  expect_length(study_cautions(whole_study()), 0)
+})

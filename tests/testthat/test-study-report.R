@@ -1,0 +1,57 @@
+test_that("the report starts with the findings, and needs no other file", {
+  study <- whole_study()
+  page <- report_page(study)
+  expect_identical(
+    page_text(page, "//h2"),
+    c("Findings", "Figures", "Tables", "What was left out", "Methods", "Terms")
+  )
+  expect_match(page_text(page, "//@href"), "^#")
+  images <- xml2::xml_attr(xml2::xml_find_all(page, "//*[@src]"), "src")
+  expect_identical(
+    lapply(substring(images, nchar("data:image/png;base64,") + 1, 1e8), jsonlite::base64_dec),
+    lapply(file.path(study$dir, figure_file(study$figures)), file_bytes)
+  )
+  rare <- sum(marker_info(small_simulation()$genotypes)$maf < 0.05 - 1e-9)
+  expect_identical(
+    page_text(page, "//tr[td='minor allele frequency below 0.05']/td[2]"),
+    paste(rare)
+  )
+})
+
+test_that("awkward names stay text in the page, the formulas and the files", {
+  simulated <- small_simulation()
+  traits <- c("<b>x</b>", "=1+1", "DM % {y} `/..")
+  lines <- c("C\u00f4te d'Ivoire", "<b>line</b>", "=2+2", rownames(simulated$genotypes)[-(1:3)])
+  plots <- simulated$plots
+  names(plots)[match(c("carotenoids", "dry_matter", "root_yield"), names(plots))] <- traits
+  plots[["the line"]] <- lines[match(plots$germplasmName, rownames(simulated$genotypes))]
+  plots[["a & b"]] <- nchar(plots[["the line"]]) + match(plots[["the line"]], lines) %% 2
+  dosages <- as.matrix(simulated$genotypes)
+  map <- marker_info(simulated$genotypes)[1:5]
+  map$marker[match(simulated$truth$loci$marker[c(1, 3)], map$marker)] <- c(
+    "7|F|0-3:G>T",
+    "<b>m</b>"
+  )
+  dimnames(dosages) <- list(lines, map$marker)
+  study <- small_study(
+    plots,
+    as_genotypes(dosages, map)[-2, ],
+    traits,
+    "the line",
+    covariates = "a & b",
+    condition_on = "7|F|0-3:G>T",
+    directions = stats::setNames(c(1, 1, -1), traits),
+    figures = TRUE
+  )
+  expect_identical(study$status, "complete")
+  page <- report_page(study)
+  expect_length(xml2::xml_find_all(page, "//b"), 0)
+  expect_true(all(traits %in% page_text(page, "//th")))
+  expect_true(all(c("<b>m</b>", "<b>line</b>", "7|F|0-3:G>T") %in% page_text(page, "//td")))
+  expect_match(list.files(study$dir, recursive = TRUE), "^([a-z]+/)?[a-z0-9_]+[.][a-z]+$")
+  values <- study_csv(study$dir, "values")
+  expect_true(all(c(lines[1:2], "'=2+2") %in% values[["the line"]]))
+  expect_true("'=1+1" %in% names(values))
+  cells <- unlist(lapply(Sys.glob(file.path(study$dir, "tables", "*")), readLines))
+  expect_false(any(grepl("(^|,)\"?=", cells[!grepl("\"", cells)])))
+})

@@ -1,0 +1,91 @@
+test_that("a study gives what the same steps give by hand", {
+  simulated <- small_simulation()
+  major <- simulated$truth$loci$marker[1]
+  traits <- c("carotenoids", "dry_matter")
+  quietly({
+    trials <- fit_trials(simulated$plots, traits, "germplasmName", c("locationName", "studyYear"))
+    geno <- filter_markers(simulated$genotypes, maf = 0.05, keep = major)
+    scan <- gwas(traits_formula(traits, major), genotype_values(trials), geno, "germplasmName")
+  })
+  study <- whole_study()
+  expect_equal(tidy(study, "scan"), tidy(scan))
+  expect_equal(study$threshold, significance_threshold(scan))
+  peaks <- tidy(study)
+  expect_identical(peaks$marker[peaks$significant], clump_peaks(scan)$marker)
+  expect_identical(study$status, "complete")
+})
+
+test_that("bad settings are refused before anything is written", {
+  dir <- tempfile()
+  refused <- function(kind, regexp, ...) {
+    expect_pleioscan_error(small_study(..., dir = dir), kind, regexp)
+  }
+  refused("unknown_name", "Did you mean", traits = "Carotenoids")
+  refused("unknown_name", "condition_on", condition_on = "nowhere")
+  refused("unknown_name", "directions", directions = c(disease = -1))
+  refused("unknown_name", "weights", weights = "mass")
+  refused("argument", "directions", directions = c(1, 1))
+  refused("argument", "kinship", directions = c(dry_matter = 1), kinship = FALSE)
+  refused("argument", "maf", maf = 5)
+  refused("argument", "threshold", threshold = "none")
+  refused("argument", "anotation", anotation = "genes.gff3")
+  refused("argument", "one role", covariates = "dry_matter")
+  refused("argument", "no trial model", random = ~block)
+  refused("argument", "genotypes", genotypes = matrix(0, 2, 2))
+  refused("file", "no file", phenotypes = tempfile())
+  refused("no_common_samples", NULL, transform(small_simulation()$values, germplasmName = 1:250))
+  refused("trait", "constant", transform(small_simulation()$values, dry_matter = 1))
+  expect_false(file.exists(dir))
+  expect_pleioscan_error(run_study("a.csv", "b.vcf", "y", "id"), "argument", "dir")
+})
+
+test_that("the seed fixes what is random, and leaves the caller's stream alone", {
+  geno <- small_simulation()$genotypes[, 1:60]
+  run <- function(...) {
+    small_study(genotypes = geno, traits = "carotenoids", threshold = "permutation", ...)
+  }
+  first <- withr::with_seed(1, run())
+  after <- withr::with_seed(2, {
+    again <- run(seed = study_record(first$dir)$seed)
+    runif(1)
+  })
+  expect_identical(again$threshold, first$threshold)
+  expect_identical(after, withr::with_seed(2, runif(1)))
+})
+
+test_that("cassava runs from its plots, and finds PSY2 with opposite effects", {
+  study <- small_study(
+    shared_file("cassava", "plots.csv.gz"),
+    shared_file("cassava", "chr1_dosages.csv.gz"),
+    c("TCICHK", "DM")
+  )
+  top <- tidy(study)[1, ]
+  expect_true(top$significant)
+  expect_true(with(tidy(study), any(significant & start < 24155522 & 24155522 < end)))
+  effects <- tidy(study, "effects")
+  expect_lt(prod(effects$estimate[effects$marker == top$marker]), 0)
+  expect_match(study_cautions(study), "one chromosome", all = FALSE)
+})
+
+test_that("maize and potato run without a trial design", {
+  maize <- small_study(
+    shared_file("maize", "mdp_traits.txt"),
+    shared_file("maize", "mdp_genotype.hmp.txt"),
+    c("EarHT", "dpoll"),
+    "Taxa"
+  )
+  potato <- small_study(
+    shared_file("potato", "TableS2.csv"),
+    shared_file("potato", "TableS1.csv"),
+    c("tuber_eye_depth", "tuber_shape"),
+    "Name"
+  )
+  for (study in list(maize, potato)) {
+    expect_null(study$trials)
+    expect_identical(study$status, "complete")
+    expect_within(glance(study$scan)$inflation, 1, 0.2)
+  }
+  dosages <- as.matrix(potato$genotypes)[potato$scan$model$ids, ]
+  plain <- pairwise_r(dosages, potato$scan$model$y[, "tuber_shape"])
+  expect_identical(tidy(potato)$chr[1], marker_info(potato$genotypes)$chr[which.max(abs(plain))])
+})

@@ -1,0 +1,38 @@
+test_that("covariates, components, weights and a kinship reach the scan", {
+  simulated <- small_simulation()
+  values <- transform(simulated$values, site = rep_len(1:3, 250), age = sqrt(1:250))
+  kinship <- kinship_matrix(simulated$genotypes[, 1:300])
+  study <- small_study(
+    values,
+    environment = "site",
+    covariates = "age",
+    components = 2,
+    weights = "weight",
+    kinship = kinship
+  )
+  geno <- quietly(filter_markers(simulated$genotypes))
+  values <- add_components(values, genotype_pca(geno, 2), "germplasmName")
+  formula <- cbind(carotenoids, dry_matter) ~ factor(site) + age + PC1 + PC2
+  scan <- gwas(formula, values, geno, "germplasmName", kinship, "weight")
+  expect_equal(tidy(study$scan), tidy(scan))
+})
+
+test_that("frequencies are those of the phenotyped lines, and all lines are ranked", {
+  simulated <- small_simulation()
+  study <- small_study(simulated$values[1:120, ], directions = c(dry_matter = "increase"))
+  frequency <- colMeans(as.matrix(simulated$genotypes)[1:120, ]) / 2
+  expect_identical(colnames(study$genotypes), names(which(abs(frequency - 0.5) <= 0.45 + 1e-9)))
+  expect_identical(tabulate(1 + tidy(study, "selection")$phenotyped), c(130L, 120L))
+})
+
+test_that("a trait without genetic variance is left out, with a warning", {
+  plots <- small_simulation()$plots
+  plots$flat <- c(-1, 1)[plots$replicate] * (1 + as.integer(factor(plots$germplasmName)) %% 7)
+  expect_warning(
+    study <- small_study(plots, traits = c("dry_matter", "flat"), random = ~1, transform = "none"),
+    "flat",
+    class = "pleioscan_warning_trait"
+  )
+  expect_identical(colnames(study$scan$model$y), "dry_matter")
+  expect_match(study_cautions(study), "Not scanned.*flat", all = FALSE)
+})
