@@ -47,7 +47,9 @@ manhattan_colours <- function(points, tracks, colour, traits, call) {
 chromosome_layers <- function(colours) {
   lapply(1:2, function(shade) {
     ggplot2::geom_point(
-      data = function(points) points[points$shaded == (shade == 2), ],
+      data = function(points) {
+        points[points$shaded == (shade == 2) & is.na(points[["colour"]] %||% NA), ]
+      },
       colour = colours[shade],
       shape = 16,
       size = 1.2

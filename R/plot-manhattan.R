@@ -17,6 +17,9 @@
 #'
 #' Two effects count as the same or opposite only if each has a p-value of 0.05 or less.
 #'
+#' The default threshold reads all the genotypes. To draw a large scan often, take it once from
+#' [significance_threshold()] and pass the number.
+#'
 #' Short contigs share one block at the right, and unplaced markers another.
 #'
 #' @param scan A scan from [gwas()] or [gwas_each()], a named list of scans, or a table with
@@ -31,7 +34,8 @@
 #'   peaks or a vector, whose own names are shown if it has any: `c(PSY2 = "S1_24155522")`.
 #' @param chr The chromosomes to show; by default all.
 #' @param thin Whether to leave out points that others cover, which keeps a large plot quick and its
-#'   file small. Use `FALSE` if you are going to zoom in.
+#'   file small. The 8,000 strongest always stay, shared among the panels. Use `FALSE` if you are
+#'   going to zoom in.
 #' @return A ggplot. Its `data` has a row for each point drawn, with its `track`, `marker`, `chr`,
 #'   `pos`, `p.value`, and its coordinates `x` and `height`.
 #' @seealso [plot_qq()]
@@ -87,7 +91,7 @@ plot_manhattan <- function(
     axis$scale +
     ggplot2::expand_limits(x = axis$limits) +
     ggplot2::labs(
-      y = quote(-log[10](italic(p))),
+      y = log_p_title(),
       caption = caption_of(threshold_caption(lines), colours$note, axis$note, width = 120)
     ) +
     theme_pleioscan() +

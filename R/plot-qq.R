@@ -34,7 +34,7 @@ plot_qq <- function(scan, by_trait = FALSE, traits = NULL, level = 0.95, thin = 
   names <- factor(names(tables), names(tables))
   points <- do.call(
     rbind,
-    Map(qq_points, unname(tables), names, if (thin) 12000 / length(tables) else Inf)
+    Map(qq_points, unname(tables), names, if (thin) 6000 / length(tables) else Inf)
   )
   tests <- vapply(tables, function(table) sum(!is.na(table$p.value)), 1)
   inflation <- sprintf("%.2f", vapply(tables, function(table) inflation_factor(table$p.value), 1))
@@ -49,8 +49,8 @@ plot_qq <- function(scan, by_trait = FALSE, traits = NULL, level = 0.95, thin = 
     ggplot2::geom_line(data = band, colour = "grey35", linewidth = 0.35) +
     qq_series(names(tables), inflation, apart) +
     ggplot2::labs(
-      x = quote(Expected ~ -log[10](italic(p))),
-      y = quote(Observed ~ -log[10](italic(p))),
+      x = log_p_title("Expected "),
+      y = log_p_title("Observed "),
       caption = sprintf("Grey: the %g%% band for independent markers with no effect.", 100 * level)
     ) +
     theme_pleioscan() +

@@ -63,7 +63,7 @@ plot_region <- function(
     ld_fill("r2") +
     position_axis(lead$chr, region$limits, position = "top") +
     ggplot2::scale_y_continuous(
-      quote(-log[10](italic(p))),
+      log_p_title(),
       breaks = Filter(function(height) height <= top, pretty(c(0, top))),
       expand = ggplot2::expansion(c(0.02, 0))
     ) +

@@ -1,6 +1,6 @@
 # A track is one series of tests along the genome. It has a `table` with marker, chr, pos and
-# p.value, and the `scan` behind it, if there is one. The test of one trait within a joint scan also
-# names that `trait`.
+# p.value. One from a `scan` has that too, with its p-values as `scan_p`. The test of one trait
+# within a joint scan also names that `trait`.
 
 # The named tracks of whatever the plots of scans accept. `by_trait` adds those of a joint scan's
 # traits.
@@ -8,7 +8,7 @@ scan_tracks <- function(scan, traits = NULL, by_trait = FALSE, call = caller_env
   if (inherits(scan, "pleioscan_scan")) {
     known <- colnames(scan$model$y)
     traits <- chosen_traits(traits, known, call)
-    joint <- list(table = tidy(scan), scan = scan)
+    joint <- scan_track(scan)
     if (length(known) == 1) {
       return(stats::setNames(list(joint), known))
     }
@@ -19,9 +19,12 @@ scan_tracks <- function(scan, traits = NULL, by_trait = FALSE, call = caller_env
     return(tracks[chosen_traits(traits, names(tracks), call)])
   }
   check_scan_list(scan, call)
-  lapply(unclass(scan)[chosen_traits(traits, names(scan), call)], function(one) {
-    list(table = tidy(one), scan = one)
-  })
+  lapply(unclass(scan)[chosen_traits(traits, names(scan), call)], scan_track)
+}
+
+scan_track <- function(scan) {
+  table <- tidy(scan)
+  list(table = table, scan = scan, scan_p = table$p.value)
 }
 
 check_scan_list <- function(scan, call) {
@@ -53,7 +56,7 @@ chosen_traits <- function(traits, known, call = caller_env()) {
 # The effects that have a direction: with the genotypic coding, the additive ones.
 signed_effects <- function(scan, markers = NULL) {
   effects <- tidy(scan, "effects", markers = markers)
-  if (any(effects$term == "dominance")) effects[effects$term != "dominance", ] else effects
+  if (scan$settings$coding == "genotypic") effects[effects$term != "dominance", ] else effects
 }
 
 trait_tracks <- function(joint, traits) {
@@ -98,26 +101,6 @@ log_p <- function(p) {
   -log10(pmax(p, .Machine$double.xmin))
 }
 
-# The positions of the points worth drawing, lowest first. Past the `budget`, they are its highest
-# sixth, and one point in each cell of a `grid` (columns, rows), made coarser until the budget is
-# met or its cells are as large as a point. So a point is left out only where another covers it.
-visible_points <- function(x, height, grid, budget) {
-  shown <- which(!is.na(height))
-  if (length(shown) > budget) {
-    share <- function(value) (value - min(value)) / max(diff(range(value)), 1e-300)
-    across <- share(x[shown])
-    up <- share(height[shown])
-    top <- order(up, decreasing = TRUE)[seq_len(budget / 6)]
-    kept <- seq_along(shown)
-    for (fineness in c(4, 2, 1)) {
-      cells <- as.integer(grid * fineness)
-      cell <- as.integer(across[kept] * cells[1]) *
-        (cells[2] + 1L) +
-        as.integer(up[kept] * cells[2])
-      kept <- kept[!duplicated(cell)]
-      if (length(kept) <= budget) break
-    }
-    shown <- shown[union(kept, top)]
-  }
-  shown[order(height[shown])]
+log_p_title <- function(prefix = "") {
+  bquote(.(prefix) * -log[10] * " " * italic(p))
 }

@@ -34,7 +34,8 @@ peaks or a vector, whose own names are shown if it has any: \code{c(PSY2 = "S1_2
 \item{chr}{The chromosomes to show; by default all.}
 
 \item{thin}{Whether to leave out points that others cover, which keeps a large plot quick and its
-file small. Use \code{FALSE} if you are going to zoom in.}
+file small. The 8,000 strongest always stay, shared among the panels. Use \code{FALSE} if you are
+going to zoom in.}
 }
 \value{
 A ggplot. Its \code{data} has a row for each point drawn, with its \code{track}, \code{marker}, \code{chr},
@@ -60,6 +61,9 @@ Several scans are stacked, or two are mirrored.\tabular{ll}{
 
 
 Two effects count as the same or opposite only if each has a p-value of 0.05 or less.
+
+The default threshold reads all the genotypes. To draw a large scan often, take it once from
+\code{\link[=significance_threshold]{significance_threshold()}} and pass the number.
 
 Short contigs share one block at the right, and unplaced markers another.
 }

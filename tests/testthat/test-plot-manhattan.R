@@ -53,7 +53,7 @@ test_that("thinning keeps the strong markers and a point near every other", {
   all <- plot_manhattan(table, thin = FALSE)$data
   kept <- plot_manhattan(table)$data
   expect_identical(nrow(all), 100000L)
-  expect_lt(nrow(kept), 25000)
+  expect_lt(nrow(kept), 32000)
   expect_true(all(table$marker[table$p.value < 1e-3] %in% kept$marker))
   gaps <- vapply(
     sample(1e5, 300),

@@ -1,5 +1,5 @@
 test_that("tiles show relations and signs, and intervals the conditional effects", {
-  table <- classify_pleiotropy(plotted()$scan, plotted()$study$truth$loci$marker[1:2])
+  table <- quietly(classify_pleiotropy(plotted()$scan, plotted()$study$truth$loci$marker[1:2]))
   table$relation <- c("direct", "indirect", "undetermined", "none")
   table$induced <- c(FALSE, FALSE, FALSE, TRUE)
   plot <- autoplot(table)
