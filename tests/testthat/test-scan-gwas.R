@@ -169,7 +169,10 @@ test_that("a marker that cannot be tested gets a status, and the others their re
 test_that("a marker that is a trait, or nearly, does not stop the scan", {
   problem <- random_problem(2)
   problem$data$y1 <- problem$dosages[, 1]
-  expect_identical(which(is.na(tidy(scan_problem(problem))$p.value)), 1L)
+  exact <- tidy(scan_problem(problem))
+  # Its likelihood has no maximum, so rounding decides whether the search ends.
+  expect_true(exact$status[1] == "not_converged" || exact$p.value[1] < 1e-100)
+  expect_false(anyNA(exact$p.value[-1]))
 
   problem$y[, 1] <- problem$data$y1 <- 300 * problem$dosages[, 1] + problem$y[, 1]
   dense <- dense_reml(
@@ -253,7 +256,7 @@ test_that("without a kinship the tests are those of lm() and of Hotelling", {
     expect_equal(tidy(scan())$p.value[9], joint[2, "Pr(>F)"], tolerance = 1e-5)
     both <- anova(update(regression, ~site), update(regression, ~ . + het))
     expect_equal(
-      tidy(scan(traits = "y1", coding = "genotypic"))$p.value[9],
+      tidy(scan(traits = "y1", coding = "genotypic", min_carriers = 2))$p.value[9],
       both[2, "Pr(>F)"],
       tolerance = 1e-5
     )
