@@ -78,6 +78,7 @@ pub struct Design<'a> {
     pub(crate) column_sums: Option<Grid<f64>>,
     /// The number of samples with each set of missing traits.
     pub(crate) patterns: BTreeMap<Vec<usize>, usize>,
+    missing_cells: usize,
     pub(crate) arch: Arch,
 }
 
@@ -107,6 +108,10 @@ impl<'a> Design<'a> {
         }
         Self {
             column_sums: summed.then(|| pair_sums(&nodes, columns.as_ref())),
+            missing_cells: patterns
+                .iter()
+                .map(|(missing, count): (&Vec<_>, _)| missing.len() * count)
+                .sum(),
             groups: groups(specification.loadings),
             traits: response.ncols(),
             rotation,
@@ -131,6 +136,11 @@ impl<'a> Design<'a> {
 
     pub(crate) fn degrees_of_freedom(&self) -> f64 {
         self.rotation.degrees_of_freedom() as f64
+    }
+
+    /// The share of the cells that are missing.
+    pub(crate) fn missing_share(&self) -> f64 {
+        self.missing_cells as f64 / (self.rotation.samples() * self.traits) as f64
     }
 
     /// The number of entries of F and E.

@@ -71,6 +71,7 @@ impl<'a> Problem<'a, '_> {
             chosen: &[0],
             starts: &starts,
             stepping,
+            shortfall: None,
             with_information: true,
             monitor: self.monitor,
         };

@@ -13,8 +13,8 @@ use crate::symmetric::{pair, pairs, triangle};
 pub enum Curvature {
     /// Q = W R W gives twice the average information, from which ASReml takes standard errors.
     AverageInformation,
-    /// Q = W (2R + T) W − ω W gives the Hessian, but for a term whose expectation is zero and whose
-    /// size depends on the number of fixed effects and not on that of the samples.
+    /// Q = W (2R + T) W − ω W gives the Hessian, but for a term whose size depends on the number
+    /// of fixed effects and not on that of the samples.
     Observed,
 }
 

@@ -3,16 +3,18 @@
 mod factors;
 mod newton;
 mod objective;
+mod shortfall;
 mod step;
 
 pub use factors::Factors;
 use monitor::{Cancelled, Monitor};
 pub use newton::LEAST_INDEPENDENCE;
-use pulp::{Simd, WithSimd};
+use pulp::{Arch, Simd, WithSimd};
+pub use shortfall::Shortfall;
 
 use crate::frame::Frame;
 use crate::lanes::Lanes;
-use crate::likelihood::{MarkerSums, Summed};
+use crate::likelihood::{FixedEffects, MarkerSums, Summed};
 use crate::rows::{OnRows, RowMarkers};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,43 +81,56 @@ pub struct Search<'a> {
     pub chosen: &'a [usize],
     pub starts: &'a [Vec<f64>],
     pub stepping: Stepping,
+    pub shortfall: Option<&'a Shortfall>,
     pub with_information: bool,
     pub monitor: &'a Monitor,
 }
 
-type Report<'a> = &'a mut dyn FnMut(usize, &Solution);
+pub type Report<'a> = &'a mut dyn FnMut(usize, &Solution);
 
 impl Search<'_> {
     /// Reports each marker once for each start, in no fixed order.
     pub fn run(&self, report: Report) -> Result<(), Cancelled> {
-        struct Dispatched<'a, 'b>(&'a Search<'a>, Report<'b>);
-        impl WithSimd for Dispatched<'_, '_> {
+        struct Minimise<'a, 'b>(&'a Search<'a>, Report<'b>);
+        impl InLanes for Minimise<'_, '_> {
             type Output = Result<(), Cancelled>;
 
-            fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-                self.0.run_in_lanes(Lanes::zero(simd), self.1)
+            fn run<S: Simd>(self, fixed: &mut dyn FixedEffects<S>, zero: Lanes<S>) -> Self::Output {
+                newton::minimise(self.0, fixed, zero, self.1)
             }
         }
-        match self.markers {
-            // Exact fits on the rows share no work, so they gain nothing from lanes.
-            Markers::OnRows(RowMarkers { expansion: None, .. }) => {
-                self.run_in_lanes(Lanes::zero(pulp::Scalar), report)
-            }
-            _ => self.frame.design.arch.dispatch(Dispatched(self, report)),
-        }
+        self.markers.dispatch(self.frame, Minimise(self, report))
     }
+}
 
-    fn run_in_lanes<S: Simd>(&self, zero: Lanes<S>, report: Report) -> Result<(), Cancelled> {
-        match self.markers {
-            Markers::Summed(markers) => {
-                newton::minimise(self, &mut Summed::new(self.frame, markers, zero), zero, report)
+/// Work on the likelihoods of some markers, in lanes of any width.
+trait InLanes {
+    type Output;
+
+    fn run<S: Simd>(self, fixed: &mut dyn FixedEffects<S>, zero: Lanes<S>) -> Self::Output;
+}
+
+impl Markers<'_> {
+    fn dispatch<W: InLanes>(self, frame: &Frame, work: W) -> W::Output {
+        struct Dispatched<'a, W>(Markers<'a>, &'a Frame<'a>, W);
+        impl<W: InLanes> WithSimd for Dispatched<'_, W> {
+            type Output = W::Output;
+
+            fn with_simd<S: Simd>(self, simd: S) -> W::Output {
+                let (Self(markers, frame, work), zero) = (self, Lanes::zero(simd));
+                match markers {
+                    Markers::Summed(sums) => work.run(&mut Summed::new(frame, sums, zero), zero),
+                    Markers::OnRows(rows) => {
+                        work.run(&mut OnRows::new(frame, rows, Lanes::<S>::COUNT), zero)
+                    }
+                }
             }
-            Markers::OnRows(markers) => newton::minimise(
-                self,
-                &mut OnRows::new(self.frame, markers, Lanes::<S>::COUNT),
-                zero,
-                report,
-            ),
         }
+        let arch = match self {
+            // Exact fits on the rows share no work, so they gain nothing from lanes.
+            Self::OnRows(RowMarkers { expansion: None, .. }) => Arch::Scalar,
+            _ => frame.design.arch,
+        };
+        arch.dispatch(Dispatched(self, frame, work))
     }
 }

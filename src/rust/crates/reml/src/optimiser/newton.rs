@@ -97,7 +97,7 @@ pub fn minimise<S: Simd>(
             trust.radius = if accepted { course.radius } else { 0.0 };
         }
         if search.stepping == Stepping::Quick {
-            objective.update_hessian(&trial);
+            objective.update_hessian(&trial, search.shortfall);
         }
         if search.stepping != Stepping::Held {
             step.find(&objective.gradient, &objective.hessian, &mut trusts);

@@ -2,10 +2,13 @@
 
 use pulp::Simd;
 
-use super::Factors;
+use super::{Factors, Shortfall};
 use crate::frame::Frame;
 use crate::lanes::{Grid, Lanes, add_scaled};
 use crate::likelihood::{Curvature, Derivatives, FixedEffects, Moments, Precision};
+
+/// With a larger share of the cells missing, the observed curvature needs its [`Shortfall`].
+const FEW_MISSING: f64 = 0.1;
 
 pub struct Objective<'a, S: Simd> {
     pub covariances: Vec<Lanes<S>>,
@@ -47,17 +50,23 @@ impl<'a, S: Simd> Objective<'a, S> {
     pub fn evaluate(&mut self, point: &[Lanes<S>], fixed: &mut dyn FixedEffects<S>) {
         self.zero.vectorize(
             #[inline(always)]
+            || self.factors.covariances(point, self.zero, &mut self.covariances),
+        );
+        self.evaluate_covariances(fixed);
+        self.zero.vectorize(
+            #[inline(always)]
+            || self.factors.chain(point, self.zero, &self.derivatives.gradient, &mut self.gradient),
+        );
+    }
+
+    /// −2 log L and its gradient in the entries of F and E, at `self.covariances`.
+    pub fn evaluate_covariances(&mut self, fixed: &mut dyn FixedEffects<S>) {
+        self.zero.vectorize(
+            #[inline(always)]
             || {
-                self.factors.covariances(point, self.zero, &mut self.covariances);
                 self.precision.update(&self.covariances, &self.frame.design.nodes);
                 fixed.fit(&self.covariances, &self.precision, &mut self.moments);
                 self.derivatives.update_gradient(&self.covariances, &self.precision, &self.moments);
-                self.factors.chain(
-                    point,
-                    self.zero,
-                    &self.derivatives.gradient,
-                    &mut self.gradient,
-                );
                 self.deviance =
                     self.precision.log_det + self.moments.deviance + self.derivatives.penalty;
             },
@@ -65,11 +74,23 @@ impl<'a, S: Simd> Objective<'a, S> {
     }
 
     /// Follows [`Self::evaluate`] at the same point.
-    pub fn update_hessian(&mut self, point: &[Lanes<S>]) {
-        self.update_curvature(Curvature::Observed);
+    pub fn update_hessian(&mut self, point: &[Lanes<S>], shortfall: Option<&Shortfall>) {
+        let observed = shortfall.is_some() || self.frame.design.missing_share() < FEW_MISSING;
+        self.update_curvature(if observed {
+            Curvature::Observed
+        } else {
+            Curvature::AverageInformation
+        });
         self.zero.vectorize(
             #[inline(always)]
             || {
+                if let Some(Shortfall(shortfall)) = shortfall {
+                    add_scaled(
+                        self.derivatives.curvature.cells_mut(),
+                        self.zero + 1.0,
+                        shortfall.cells(),
+                    );
+                }
                 let derivatives =
                     (self.derivatives.gradient.as_slice(), &self.derivatives.curvature);
                 self.factors.hessian(

@@ -13,8 +13,9 @@ use crate::frame::Frame;
 use crate::symmetric::pairs;
 use crate::{Error, Result};
 
-/// A marker that moves V further than this, relative to V, is fitted without the expansion.
-const REACH: f64 = 0.03;
+/// A marker that moves V further than this for each trait, relative to V, is fitted without the
+/// expansion.
+const REACH: f64 = 0.02;
 const DIFFERENCE: f64 = 1e-6;
 
 pub struct Expansion {
@@ -86,6 +87,8 @@ impl Expansion {
     }
 
     pub fn reaches(&self, frame: &Frame, covariances: &[f64]) -> bool {
-        self.distance(frame, &Covariances::unpack(covariances, frame.design.traits)) <= REACH
+        let traits = frame.design.traits;
+        self.distance(frame, &Covariances::unpack(covariances, traits))
+            <= REACH * (traits as f64).sqrt()
     }
 }

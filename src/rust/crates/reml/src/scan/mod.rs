@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod contrasts;
+mod passes;
 mod permutation;
 mod record;
 mod scanner;

@@ -5,13 +5,14 @@ use monitor::Monitor;
 
 use super::Options;
 use super::batch::{Batch, by_marker};
+use super::passes::{search_rows, search_sums};
 use super::record::{Layout, Recorder, Status};
 use crate::calibration::{Corrections, Tables};
 use crate::covariances::Covariances;
 use crate::design::Genetic;
 use crate::fit::{Fitted, Problem, spread_of_starts};
 use crate::likelihood::MarkerSums;
-use crate::optimiser::{Factors, Markers, Search, Solution, Stepping, Verdict};
+use crate::optimiser::{Factors, Markers, Report, Search, Shortfall, Solution, Stepping, Verdict};
 use crate::rows::{Expansion, RowMarkers};
 use crate::{Error, NullFit, Result};
 
@@ -26,6 +27,21 @@ enum Method {
     OnRows(Box<Expansion>),
 }
 
+impl Method {
+    fn shortfall(&self, null: &NullFit, factors: &Factors) -> Shortfall {
+        let (frame, no_terms) = (&null.frame, null.frame.response.get(.., ..0));
+        let measure = |markers: Markers| Shortfall::new(frame, factors, markers, &null.in_frame());
+        match self {
+            Self::Summed(_) => measure(Markers::Summed(&MarkerSums::of_one(frame, no_terms))),
+            Self::OnRows(expansion) => measure(Markers::OnRows(RowMarkers {
+                rotated: no_terms,
+                terms: 0,
+                expansion: Some(expansion),
+            })),
+        }
+    }
+}
+
 pub struct Scanner<'a> {
     pub layout: Layout,
     null: &'a NullFit<'a>,
@@ -33,6 +49,7 @@ pub struct Scanner<'a> {
     method: Method,
     factors: Factors,
     starts: Vec<Vec<f64>>,
+    shortfall: Option<Shortfall>,
     tables: Tables,
     monitor: &'a Monitor,
 }
@@ -81,8 +98,10 @@ impl<'a> Scanner<'a> {
                 null.peaks.iter().map(start).chain(far.map(split)).collect()
             }
         };
+        let shortfall =
+            (!options.held && design.columns.ncols() > 0).then(|| method.shortfall(null, &factors));
         let tables = Tables::new(null).ok_or(Error::NoOptimum)?;
-        Ok(Self { layout, null, options, method, factors, starts, tables, monitor })
+        Ok(Self { layout, null, options, method, factors, starts, shortfall, tables, monitor })
     }
 
     /// The record of the marker at position i of the block starts at `records[i * stride]`.
@@ -102,7 +121,7 @@ impl<'a> Scanner<'a> {
             let record = &mut records[first(marker)..];
             if solution.verdict == Verdict::Collinear {
                 self.layout.write_status(record, Status::Collinear);
-            } else if self.is_settled(solution) {
+            } else if solution.verdict == Verdict::Converged {
                 recorder.write(record, solution, &corrections, marker);
             } else {
                 unsettled.push((marker, solution.clone()));
@@ -127,12 +146,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reports the best solution of each of the `chosen` markers, once.
-    fn search(
-        &self,
-        batch: &Batch,
-        chosen: &[usize],
-        report: &mut dyn FnMut(usize, &Solution),
-    ) -> Result<()> {
+    fn search(&self, batch: &Batch, chosen: &[usize], report: Report) -> Result<()> {
         let (count, terms) = (batch.positions.len(), batch.terms);
         let (sums, rotated);
         let markers = match &self.method {
@@ -160,45 +174,15 @@ impl<'a> Scanner<'a> {
             chosen,
             starts: &self.starts,
             stepping: if self.options.held { Stepping::Held } else { Stepping::Quick },
+            shortfall: self.shortfall.as_ref(),
             with_information: self.options.with_covariances,
             monitor: self.monitor,
         };
 
-        // Of each marker, the best solution so far and the least deviance of a search that stalled.
-        let mut best: Vec<Option<Solution>> = vec![None; count];
-        let mut stalled = vec![f64::INFINITY; count];
-        search.run(&mut |marker, solution| {
-            if solution.verdict == Verdict::NotConverged && matches!(markers, Markers::Summed(_)) {
-                stalled[marker] = stalled[marker].min(solution.deviance);
-            } else if self.starts.len() == 1 {
-                report(marker, solution);
-            } else {
-                keep_best(&mut best[marker], solution);
-            }
-        })?;
-        let promising = |&marker: &usize| {
-            stalled[marker]
-                < best[marker].as_ref().map_or(f64::INFINITY, |best| best.deviance - 1e-6)
-        };
-        let again: Vec<usize> = (0..count).filter(promising).collect();
-        if !again.is_empty() {
-            Search { chosen: &again, stepping: Stepping::Careful, ..search }
-                .run(&mut |marker, solution| keep_best(&mut best[marker], solution))?;
+        match markers {
+            Markers::Summed(_) => search_sums(&search, count, report),
+            Markers::OnRows(rows) => search_rows(&search, rows, report),
         }
-        for (marker, solution) in best.iter().enumerate() {
-            solution.iter().for_each(|solution| report(marker, solution));
-        }
-        Ok(())
-    }
-
-    fn is_settled(&self, solution: &Solution) -> bool {
-        solution.verdict == Verdict::Converged
-            && match &self.method {
-                Method::Summed(_) => true,
-                Method::OnRows(expansion) => {
-                    expansion.reaches(&self.null.frame, &solution.covariances)
-                }
-            }
     }
 
     /// Fits a marker on its own, in its own basis and with no expansion.
@@ -213,12 +197,6 @@ impl<'a> Scanner<'a> {
         }
         Problem { design, response: null.residuals().as_ref(), marker, monitor: self.monitor }
             .fit(&starts)
-    }
-}
-
-fn keep_best(best: &mut Option<Solution>, solution: &Solution) {
-    if best.as_ref().is_none_or(|best| solution.beats(best)) {
-        *best = Some(solution.clone());
     }
 }
 
