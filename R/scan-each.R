@@ -33,7 +33,8 @@ gwas_each <- function(
   coding = "additive",
   loco = FALSE,
   threads = NULL,
-  min_carriers = 5
+  min_carriers = 5,
+  checkpoint = NULL
 ) {
   call <- environment()
   check_formula(formula, 2)
@@ -74,7 +75,8 @@ gwas_each <- function(
       given,
       settings,
       threads,
-      call
+      call = call,
+      checkpoint = checkpoint
     )
     lapply(scans, report_untested)
     scans

@@ -4,7 +4,10 @@ source("tests/testthat/helper-calibration.R")
 set.seed(1)
 geno <- pruned_cassava()
 
-cases <- expand.grid(missing = c(0, 0.05), traits = c(1, 2, 5), samples = c(378, 150))
+cases <- rbind(
+  expand.grid(missing = c(0, 0.05), traits = c(1, 2, 5), samples = c(378, 150), heritability = 0.5),
+  expand.grid(missing = 0, traits = 2, samples = c(378, 150), heritability = 0.1)
+)
 rates <- .mapply(null_rates, cases, list(geno = geno, replicates = 3000))
 publish("calibration", do.call(rbind, rates))
 

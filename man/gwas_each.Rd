@@ -17,7 +17,8 @@ gwas_each(
   coding = "additive",
   loco = FALSE,
   threads = NULL,
-  min_carriers = 5
+  min_carriers = 5,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -51,6 +52,8 @@ the cores that this process may use. Results do not depend on it.}
 
 \item{min_carriers}{A marker is \code{rare}, and is not tested, when fewer analysed samples than this
 differ from its commonest rounded dosage.}
+
+\item{checkpoint}{A folder in which to keep finished work, so that a long scan can resume.}
 }
 \value{
 A list of scans, named by trait. Its \link[=tidy.pleioscan_scan]{tidy()} and \code{glance()} tables

@@ -3,12 +3,12 @@
 # Markers in strong LD would only repeat each other's tests.
 pruned_cassava <- function() suppressMessages(prune_markers(cassava()$geno, r2 = 0.8))
 
-# Heritability is one half; the genetic correlation is 0.4, and the residual one 0.2.
-null_trait_source <- function(samples, traits) {
+# The genetic correlation is 0.4, and the residual one 0.2.
+null_trait_source <- function(samples, traits, heritability = 0.5) {
   kinship <- cassava()$kinship[1:samples, 1:samples]
   root <- t(chol(kinship / mean(diag(kinship))))
   noise <- function(r) matrix(rnorm(samples * traits), samples) %*% chol(r + (1 - r) * diag(traits))
-  function() root %*% noise(0.4) + noise(0.2)
+  function() sqrt(heritability / (1 - heritability)) * root %*% noise(0.4) + noise(0.2)
 }
 
 # A scan whose decomposition serves any traits with the same gaps.
@@ -36,8 +36,8 @@ small_p_counts <- function(scan, y, screen = 0.04) {
 }
 
 # How often p falls below 1e-3 and 1e-4, over how often it should. `missing` is the share of cells.
-null_rates <- function(geno, samples, traits, missing, replicates) {
-  draw <- null_trait_source(samples, traits)
+null_rates <- function(geno, samples, traits, missing, replicates, heritability = 0.5) {
+  draw <- null_trait_source(samples, traits, heritability)
   with_one_pattern <- function(pattern) {
     gaps <- ifelse(matrix(runif(samples * traits), samples) < missing, NA, 0)
     kept <- rowSums(!is.na(gaps)) > 0
@@ -52,6 +52,7 @@ null_rates <- function(geno, samples, traits, missing, replicates) {
     accessions = samples,
     traits,
     missing,
+    heritability,
     tests = sum(counts["tests", ]),
     level = c(1e-3, 1e-4),
     p.value = colMeans(ratios)[c(1, 3)],

@@ -31,3 +31,14 @@ test_that("any number of traits is taken, under any name", {
   logged <- gwas_each(cbind(size = log(weight), y2) ~ 1, problem$data, problem$geno, "id")
   expect_identical(unique(tidy(logged, "effects")$trait), c("size", "y2"))
 })
+
+test_that("scans of each trait resume from a checkpoint", {
+  problem <- random_problem(1)
+  folder <- withr::local_tempdir()
+  scans <- function(...) {
+    tidy(quietly(gwas_each(cbind(y1, y2) ~ 1, problem$data, problem$geno, "id", ...)))
+  }
+  expect_identical(scans(checkpoint = folder), scans())
+  expect_gt(length(list.files(folder)), 0)
+  expect_identical(scans(checkpoint = folder), scans())
+})

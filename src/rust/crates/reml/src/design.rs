@@ -87,7 +87,7 @@ impl<'a> Design<'a> {
         let (rows, columns) = (specification.rotation.rows(), specification.columns.ncols());
         // On the rows, a marker is cheap only if it hardly moves F and E, as in a large panel.
         let most_summed = if rows < 1000 { 640 } else { 200 };
-        Self::with_method(specification, columns <= most_summed, Arch::new())
+        Self::with_method(specification, columns <= most_summed, simd::arch())
     }
 
     pub(crate) fn with_method(specification: Specification<'a>, summed: bool, arch: Arch) -> Self {
