@@ -14,7 +14,8 @@
 #'
 #' @inheritParams classify_pleiotropy
 #' @inheritParams direction_test
-#' @return A tibble with a row for each pair of traits: `trait1`, `trait2` and the number of `loci`;
+#' @return A tibble with a row for each pair of traits: `trait1`, `trait2` and the number of `loci`
+#'   fitted, without any that is constant or that the others explain;
 #'   the genetic covariance `before` and `after`, with `before_se` and `after_se`; the genetic
 #'   correlations `cor_before` and `cor_after`; the `statistic`, `df` and `p.value` of the test
 #'   after; and `p.before`, of the same test before.
@@ -35,14 +36,17 @@ covariance_test <- function(scan, markers = NULL, traits = NULL, threads = NULL)
   columns <- locus_columns(scan, loci)
   full <- with_loci(scan, loci[lengths(columns) == 0])
   check_trait_counts(full, environment())
-  before <- test_covariances(scan, without_covariates(scan$model, unlist(columns)), pairs, threads)
-  after <- test_covariances(scan, full, pairs, threads)
+  reduced <- without_covariates(scan$model, unlist(columns))
+  saying_once({
+    before <- test_covariances(scan, reduced, pairs, threads, environment())
+    after <- test_covariances(scan, full, pairs, threads, environment())
+  })
   names <- colnames(scan$model$y)
   new_loci_table(
     tibble::tibble(
       trait1 = names[pairs[1, ]],
       trait2 = names[pairs[2, ]],
-      loci = length(loci),
+      loci = sum(lengths(columns) > 0 | (!!loci) %in% unlist(full$variables)),
       before = !!before$estimate,
       before_se = !!before$std.error,
       after = !!after$estimate,

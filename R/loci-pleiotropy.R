@@ -53,7 +53,7 @@ classify_pleiotropy <- function(scan, markers = NULL, alpha = 0.05, threads = NU
   check_number(alpha, 1e-300, 0.5)
   markers <- locus_names(scan, markers, dosage_covariates(scan), threads)
   traits <- colnames(scan$model$y)
-  complete <- count_complete(scan$model)
+  complete <- if (length(markers) > 0) count_complete(scan$model) else 0L
   coding <- signed_coding(scan)
   joint <- fit_loci(scan, markers, coding = coding, threads = threads)
   test <- function(trait, conditional) {
