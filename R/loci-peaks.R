@@ -7,9 +7,10 @@
 #' In a breeding population one locus can show across megabases, and a fixed `r2` or a narrow
 #' `window` splits it into many peaks. So by default there is no window, and the scan's own model
 #' judges the doubtful cases. A peak takes the markers that have an r squared of 0.25 with its
-#' leader. It also takes its shadows: significant markers with an r squared of 0.05 or more whose
-#' p-value rises above 0.01 (or `p`, if that is more) once the leader is fitted. [select_loci()]
-#' goes further, and fits all loci together.
+#' leader. It also takes its shadows: significant markers whose p-value rises above 0.01 (or `p`, if
+#' that is more) once the leader is fitted. They are sought down to an r squared of 0.05, or of 4
+#' over the leader's statistic if that is less. [select_loci()] goes further, and fits all loci
+#' together.
 #'
 #' `r2` is the squared correlation of dosages among the analysed samples; PLINK estimates it from
 #' haplotypes, which differs a little. Unplaced markers count as one chromosome, with no window.
@@ -136,8 +137,12 @@ linked_r2 <- 0.25
 
 # Those of `near` in weaker disequilibrium with `leader` that are significant only because of it.
 shadows <- function(scans, significant, cutoffs, leader, near, ld, threads) {
-  doubtful <- near[which(ld >= 0.05 & ld < linked_r2)]
-  tested <- lapply(significant, function(passes) doubtful[passes[doubtful]])
+  doubtful <- function(scan, significant) {
+    # Even weak disequilibrium passes on a part of a very large statistic.
+    least <- min(0.05, 4 / scan$records[scan$fields$statistic, leader], na.rm = TRUE)
+    near[which(significant[near] & ld >= least & ld < linked_r2)]
+  }
+  tested <- Map(doubtful, scans, significant)
   survivors <- function(scan, markers, cutoff) {
     if (length(markers) > 0) {
       model <- with_loci(scan, colnames(scan$genotypes)[leader], by_trait = TRUE)

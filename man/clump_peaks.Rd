@@ -45,9 +45,10 @@ strongest marker leads a peak, and takes every free marker of its chromosome tha
 In a breeding population one locus can show across megabases, and a fixed \code{r2} or a narrow
 \code{window} splits it into many peaks. So by default there is no window, and the scan's own model
 judges the doubtful cases. A peak takes the markers that have an r squared of 0.25 with its
-leader. It also takes its shadows: significant markers with an r squared of 0.05 or more whose
-p-value rises above 0.01 (or \code{p}, if that is more) once the leader is fitted. \code{\link[=select_loci]{select_loci()}}
-goes further, and fits all loci together.
+leader. It also takes its shadows: significant markers whose p-value rises above 0.01 (or \code{p}, if
+that is more) once the leader is fitted. They are sought down to an r squared of 0.05, or of 4
+over the leader's statistic if that is less. \code{\link[=select_loci]{select_loci()}} goes further, and fits all loci
+together.
 
 \code{r2} is the squared correlation of dosages among the analysed samples; PLINK estimates it from
 haplotypes, which differs a little. Unplaced markers count as one chromosome, with no window.

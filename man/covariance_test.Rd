@@ -19,7 +19,8 @@ fitted in that covariate's place.}
 the cores that this process may use. Results do not depend on it.}
 }
 \value{
-A tibble with a row for each pair of traits: \code{trait1}, \code{trait2} and the number of \code{loci};
+A tibble with a row for each pair of traits: \code{trait1}, \code{trait2} and the number of \code{loci}
+fitted, without any that is constant or that the others explain;
 the genetic covariance \code{before} and \code{after}, with \code{before_se} and \code{after_se}; the genetic
 correlations \code{cor_before} and \code{cor_after}; the \code{statistic}, \code{df} and \code{p.value} of the test
 after; and \code{p.before}, of the same test before.

@@ -30,15 +30,15 @@ test_that("a pair is tested on its own where the fit of all traits fails", {
   problem <- planted_problem(3, traits = 3)
   scan <- scan_problem(problem)
   alone <- covariance_test(scan_problem(problem, traits = c("y1", "y3")), planted)
-  real <- fit_null
-  local_mocked_bindings(fit_null = function(model, decomposition, genetic = "unstructured", ...) {
+  failing <- function(model, decomposition, genetic, ...) {
     if (genetic == "first_pair_uncorrelated") {
       abort_pleioscan("No optimum.", "convergence")
     }
-    real(model, decomposition, genetic, ...)
-  })
-  expect_message(test <- covariance_test(scan, planted, c("y1", "y3")), "on their own")
-  expect_within(test$statistic, alone$statistic, 1e-4)
+    fit_null(model, decomposition, genetic, ...)
+  }
+  test <- rlang::set_env(covariance_statistic, rlang::env(fit_null = failing))
+  expect_message(statistic <- test(scan, c(1, 3), 1, NULL), "on their own")
+  expect_within(stats::pchisq(statistic, 1, lower.tail = FALSE), alone$p.before, 1e-4)
 })
 
 test_that("a scan without a kinship is refused", {

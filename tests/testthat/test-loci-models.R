@@ -74,7 +74,9 @@ test_that("every kind of scan gives its own effects back", {
     expect_setequal(tables$peaks$marker[1:2], planted)
     expect_setequal(tables$selected$marker[1:2], planted)
     expect_equal(tidy(tables$directions, "effects"), effects, tolerance = 1e-4)
-    expect_within(tables$relations$estimate, effects$estimate, 0.15)
+    alone <- do.call(scan_problem, c(list(problem, traits = "y1"), kind[names(kind) != "specific"]))
+    plain <- tables$relations[tables$relations$trait == "y1", ]
+    expect_within(plain$estimate, tidy(alone, "effects", planted)$estimate, 1e-4)
     expect_identical(c(nrow(tables$shares), nrow(tables$covariances)), c(20L, 6L))
   }
 })

@@ -48,7 +48,7 @@ test_that("every significant marker is in one peak, and the leaders are not link
     expect_identical(anyDuplicated(members$member), 0L)
     expect_true(all(tidy(scan)$marker[tidy(scan)$p.value <= 0.005] %in% members$member))
     expect_within(members$r2, cor(dosages)[cbind(members$marker, members$member)]^2, 1e-5)
-    expect_lt(max(cor(dosages[, peaks$marker])^2 - diag(nrow(peaks))), 0.25)
+    expect_lt(max(cor(dosages)[peaks$marker, peaks$marker]^2 - diag(nrow(peaks))), 0.25)
     expect_equal(peaks$end, as.vector(tapply(members$pos, members$marker, max)[peaks$marker]))
     expect_equal(peaks$start, as.vector(tapply(members$pos, members$marker, min)[peaks$marker]))
     expect_identical(tidy(peaks)[names(tidy(scan))], tidy(scan, markers = peaks$marker))

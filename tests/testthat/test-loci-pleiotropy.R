@@ -50,8 +50,8 @@ test_that("simulated loci get their labels", {
   withr::local_seed(1)
   pair <- function(rho) matrix(c(1, rho, rho, 1), 2)
   expect_gte(sum(simulated_labels(c(0.5, -0.3), pair(-0.6))$relation == "indirect"), 9)
-  single <- simulated_labels(c(0.5, 0), pair(0.6))
-  expect_gte(sum(single$relation == "none" & single$induced), 10)
+  single <- simulated_labels(c(0.5, 0), pair(0.6), 50)
+  expect_gte(sum(single$relation == "none" & single$induced), 42)
   # Equal direct effects on close traits leave little, and are still not mediation.
   direct <- simulated_labels(c(0.35, 0.35), pair(0.85), 20)
   expect_gte(sum(direct$conditional_p > 0.05 & direct$conditional_high < direct$estimate / 2), 5)

@@ -17,7 +17,7 @@ test_that("unphenotyped lines are ranked on the dense BLUP, with the major gene"
 })
 
 test_that("desired gains set the direction of the response", {
-  lines <- quietly(selection_index(two_loci_scan(), gains = c(y1 = 3, y2 = -1)))
+  lines <- quietly(selection_index(scan_problem(two_loci(), planted), gains = c(y1 = 3, y2 = -1)))
   slopes <- cov(lines$index, cbind(lines$y1, lines$y2))
   expect_equal(c(slopes[1] / slopes[2], sd(lines$index)), c(-3, 1))
   expect_gt(slopes[1], 0)
