@@ -33,12 +33,20 @@
 #' gge_biplot(trials, "root_yield")
 #' gt_biplot(trials)
 #' @export
-gge_biplot <- function(x, trait = NULL, type = c("which_won_where", "mean_stability"),
-                       genotype = NULL, environment = NULL, labels = 30) {
+gge_biplot <- function(
+  x,
+  trait = NULL,
+  type = c("which_won_where", "mean_stability"),
+  genotype = NULL,
+  environment = NULL,
+  labels = 30
+) {
   call <- rlang::current_env()
   type <- match_choice(type, c("which_won_where", "mean_stability"))
   check_number(labels, 0)
-  if (inherits(x, "pleioscan_trials")) trait <- trait %||% names(x$fits)[[1]]
+  if (inherits(x, "pleioscan_trials")) {
+    trait <- trait %||% names(x$fits)[[1]]
+  }
   check_string(trait)
   table <- environment_table(x, trait, genotype, environment, call)
   winners <- type == "which_won_where"
@@ -68,23 +76,30 @@ draw_biplot <- function(biplot, kind, guides, labels, title) {
   reach <- max(distance(rows))
   columns[-1] <- columns[-1] * 0.85 * reach / max(distance(columns))
   points <- tibble::tibble(
-    kind = rep(c("genotype", kind), c(nrow(rows), nrow(columns))), rbind(rows, columns)
+    kind = rep(c("genotype", kind), c(nrow(rows), nrow(columns))),
+    rbind(rows, columns)
   )
   named <- if (nrow(rows) <= labels) seq_len(nrow(rows)) else grDevices::chull(rows$pc1, rows$pc2)
   named <- points[c(which(points$kind == kind), if (labels > 0) named), ]
+  colours <- unname(plot_colours[ifelse(named$kind == "genotype", "blue", "vermilion")])
   axes <- sprintf("PC%d (%.2f%%)", 1:2, biplot$explained)
   crowded <- nrow(rows) > 200
   plot <- ggplot2::ggplot(points, ggplot2::aes(.data$pc1, .data$pc2)) +
     guides(rows, columns) +
     ggplot2::geom_point(
-      data = rows, colour = plot_colours[["blue"]],
-      size = if (crowded) 0.7 else 1.5, alpha = if (crowded) 0.35 else 0.9
+      data = rows,
+      colour = plot_colours[["blue"]],
+      size = if (crowded) 0.7 else 1.5,
+      alpha = if (crowded) 0.35 else 0.9
     ) +
     ggplot2::geom_point(data = columns, colour = plot_colours[["vermilion"]], shape = 17) +
-    biplot_labels(named, 0.035 * reach) +
+    point_labels(ggplot2::aes(label = .data$name), named, 2.8, colour = colours) +
+    ggplot2::expand_limits(x = 1.15 * range(points$pc1), y = 1.15 * range(points$pc2)) +
     ggplot2::coord_fixed() +
     ggplot2::labs(
-      x = axes[[1]], y = axes[[2]], title = title,
+      x = axes[[1]],
+      y = axes[[2]],
+      title = title,
       subtitle = paste0("Dots are genotypes, and triangles are ", kind, "s"),
       caption = if (!is.null(biplot$note)) sub(". ", ".\n", biplot$note, fixed = TRUE)
     ) +
@@ -94,32 +109,6 @@ draw_biplot <- function(biplot, kind, guides, labels, title) {
 
 distance <- function(points) {
   sqrt(points$pc1^2 + points$pc2^2)
-}
-
-# Labels that would lie on each other are moved apart by `gap`, and keep a line to their point.
-biplot_labels <- function(points, gap) {
-  half_width <- 0.42 * gap * nchar(points$name)
-  points$height <- NA_real_
-  for (index in seq_len(nrow(points))) {
-    near <- abs(points$pc1 - points$pc1[[index]]) < half_width + half_width[[index]]
-    steps <- c(rbind(1:40, -(1:40))) * if (points$pc2[[index]] < 0) -1 else 1
-    heights <- points$pc2[[index]] + 1.4 * gap * steps
-    taken <- c(points$height[near], points$pc2[near])
-    free <- rowSums(abs(outer(heights, taken, "-")) < 1.3 * gap, na.rm = TRUE) == 0
-    points$height[[index]] <- heights[[which.max(free)]]
-  }
-  colours <- unname(plot_colours[ifelse(points$kind == "genotype", "blue", "vermilion")])
-  ends <- points$height - 0.6 * gap * sign(points$height - points$pc2)
-  list(
-    ggplot2::expand_limits(x = c(points$pc1 - half_width, points$pc1 + half_width)),
-    ggplot2::annotate("segment",
-      x = points$pc1, y = points$pc2, xend = points$pc1, yend = ends, colour = colours,
-      linewidth = 0.15
-    ),
-    ggplot2::geom_text(ggplot2::aes(y = .data$height, label = .data$name), points,
-      colour = colours, size = 2.8
-    )
-  )
 }
 
 lines_from_origin <- function(x, y, ...) {
@@ -144,14 +133,24 @@ stability_axes <- function(rows, columns) {
   along <- rows$pc1 * direction[[1]] + rows$pc2 * direction[[2]]
   ends <- 1.15 * range(along)
   list(
-    ggplot2::annotate("segment",
-      x = rows$pc1, y = rows$pc2, xend = along * direction[[1]], yend = along * direction[[2]],
-      colour = plot_colours[["sky"]], linewidth = 0.25
+    ggplot2::annotate(
+      "segment",
+      x = rows$pc1,
+      y = rows$pc2,
+      xend = along * direction[[1]],
+      yend = along * direction[[2]],
+      colour = plot_colours[["sky"]],
+      linewidth = 0.25
     ),
-    ggplot2::annotate("segment",
-      x = ends[[1]] * direction[[1]], y = ends[[1]] * direction[[2]],
-      xend = ends[[2]] * direction[[1]], yend = ends[[2]] * direction[[2]],
-      colour = "grey25", linewidth = 0.4, arrow = ggplot2::arrow(length = ggplot2::unit(3, "mm"))
+    ggplot2::annotate(
+      "segment",
+      x = ends[[1]] * direction[[1]],
+      y = ends[[1]] * direction[[2]],
+      xend = ends[[2]] * direction[[1]],
+      yend = ends[[2]] * direction[[2]],
+      colour = "grey25",
+      linewidth = 0.4,
+      arrow = ggplot2::arrow(length = ggplot2::unit(3, "mm"))
     )
   )
 }

@@ -36,7 +36,8 @@ autoplot.pleioscan_correlations <- function(object, ...) {
     diverging_fill("Correlation", 1) +
     ggplot2::facet_wrap("type") +
     ggplot2::coord_fixed() +
-    ggplot2::labs(x = NULL, y = NULL) +
+    ggplot2::scale_x_discrete(NULL, labels = function(traits) wrap_text(traits, 30)) +
+    ggplot2::scale_y_discrete(NULL, labels = function(traits) wrap_text(traits, 30)) +
     theme_pleioscan() +
     ggplot2::theme(
       panel.grid.major = ggplot2::element_blank(),
@@ -51,7 +52,8 @@ plot.pleioscan_correlations <- function(x, ...) {
 }
 
 correlation_titles <- function(types) {
-  ifelse(types %in% c("blup", "blue"),
+  ifelse(
+    types %in% c("blup", "blue"),
     paste0("Correlations between ", toupper(types), "s"),
     paste0(toupper(substr(types, 1, 1)), substring(types, 2))
   )
@@ -59,9 +61,13 @@ correlation_titles <- function(types) {
 
 # Values past the limit take the colour of the limit.
 diverging_fill <- function(name, limit) {
-  ggplot2::scale_fill_gradient2(name,
-    low = plot_colours[["vermilion"]], mid = "grey97", high = plot_colours[["blue"]],
-    limits = c(-limit, limit), oob = function(x, range) pmin(pmax(x, range[1]), range[2]),
+  ggplot2::scale_fill_gradient2(
+    name,
+    low = plot_colours[["vermilion"]],
+    mid = "grey97",
+    high = plot_colours[["blue"]],
+    limits = c(-limit, limit),
+    oob = function(x, range) pmin(pmax(x, range[1]), range[2]),
     na.value = "grey75"
   )
 }

@@ -1,6 +1,6 @@
 # Labels for points, earlier rows first. They are placed when the plot is drawn, because only then
 # is the size of the panel known. A row with an empty label is a point to keep clear of.
-point_labels <- function(mapping, data, size = 2.9) {
+point_labels <- function(mapping, data, size = 2.9, ...) {
   ggplot2::layer(
     geom = label_geom(),
     stat = "identity",
@@ -8,7 +8,7 @@ point_labels <- function(mapping, data, size = 2.9) {
     data = data,
     mapping = mapping,
     show.legend = FALSE,
-    params = list(size = size, na.rm = TRUE)
+    params = list(size = size, na.rm = TRUE, ...)
   )
 }
 
@@ -17,12 +17,12 @@ label_geom <- function() {
     "GeomPointLabel",
     ggplot2::Geom,
     required_aes = c("x", "y", "label"),
-    default_aes = ggplot2::aes(size = 2.9),
+    default_aes = ggplot2::aes(size = 2.9, colour = "grey10"),
     draw_panel = function(data, panel_params, coord) {
       points <- coord$transform(data, panel_params)
       grid::gTree(
         points = points[points$x >= 0 & points$x <= 1 & points$y >= 0 & points$y <= 1, ],
-        gp = grid::gpar(fontsize = data$size[1] * ggplot2::.pt, col = "grey10"),
+        gp = grid::gpar(fontsize = data$size[1] * ggplot2::.pt),
         cl = "pleioscan_labels"
       )
     }
@@ -64,7 +64,12 @@ with_placed_labels <- function(x) {
         mm(0.85 * height),
         gp = grid::gpar(col = NA, fill = "#FFFFFFB0")
       ),
-      grid::textGrob(text[at$label], mm(at$x), mm(at$y))
+      grid::textGrob(
+        text[at$label],
+        mm(at$x),
+        mm(at$y),
+        gp = grid::gpar(col = points$colour[at$label])
+      )
     )
   )
 }

@@ -53,7 +53,7 @@ effect_unit <- function(term) {
 }
 
 # A row for each marker of `table`, the first at the top, and a panel for each of its `panel`.
-locus_rows <- function(table, x, x_title, caption, scales = "free_x") {
+locus_rows <- function(table, x, x_title, caption, scales = "free_x", expand = 0.08) {
   table$marker <- factor(table$marker, rev(unique(table$marker)))
   table$panel <- in_order(table$panel)
   panels <- nlevels(table$panel)
@@ -65,6 +65,10 @@ locus_rows <- function(table, x, x_title, caption, scales = "free_x") {
       ncol = columns,
       scales = scales,
       labeller = wrapped_strips(64 %/% columns)
+    ) +
+    ggplot2::scale_x_continuous(
+      breaks = function(limits) pretty(limits, if (columns > 3) 2 else 4),
+      expand = ggplot2::expansion(expand)
     ) +
     ggplot2::labs(x = x_title, y = NULL, caption = caption_of(caption)) +
     theme_pleioscan() +
@@ -87,8 +91,7 @@ interval_layers <- function(..., low = "low", high = "high") {
       linewidth = 0.6,
       na.rm = TRUE
     ),
-    ggplot2::geom_point(ggplot2::aes(...), size = 2, na.rm = TRUE),
-    ggplot2::scale_x_continuous(guide = ggplot2::guide_axis(check.overlap = TRUE))
+    ggplot2::geom_point(ggplot2::aes(...), size = 2, na.rm = TRUE)
   )
 }
 
@@ -133,4 +136,15 @@ tile_text <- function(dark) {
       size = 3
     )
   })
+}
+
+#' @export
+autoplot.pleioscan_loci <- function(object, ...) {
+  abort_pleioscan(
+    c(
+      "This result has no plot of its own.",
+      i = "{.fn plot_effects} draws the effects of its loci."
+    ),
+    "argument"
+  )
 }

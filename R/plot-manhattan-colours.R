@@ -65,7 +65,7 @@ class_scale <- function(name, colours) {
       name,
       values = colours,
       breaks = names(colours),
-      guide = ggplot2::guide_legend(override.aes = list(size = 2.5))
+      guide = ggplot2::guide_legend(title.position = "top", override.aes = list(size = 2.5))
     )
   }
 }
@@ -89,7 +89,7 @@ agreement_scheme <- function(pair) {
       effect_agreement(effects[effects$trait == pair[1], ], effects[effects$trait == pair[2], ])
     },
     scale = class_scale(
-      wrap_text(paste("Effects on", pair[1], "and", pair[2]), 45),
+      wrap_text(paste("Effects on", pair[1], "and", pair[2]), 90),
       agreement_colours
     )
   )
@@ -131,10 +131,9 @@ covariance_scheme <- function(scans, pair, paired, call) {
           wrap_text(paste("of", pair[1], "and", pair[2]), 45)
         ),
         low = plot_colours[["vermilion"]],
-        mid = "grey45",
+        mid = "grey55",
         high = plot_colours[["blue"]],
-        limits = c(-1, 1) * max(abs(values), na.rm = TRUE),
-        guide = ggplot2::guide_colourbar(barwidth = 11, barheight = 0.6, title.vjust = 1)
+        limits = c(-1, 1) * max(abs(values), na.rm = TRUE)
       )
     },
     note = sprintf(

@@ -97,6 +97,8 @@ plot_manhattan <- function(
     theme_pleioscan() +
     ggplot2::theme(
       panel.grid.major.x = ggplot2::element_blank(),
+      legend.key.width = ggplot2::unit(if (colour == "covariance") 13 else 5, "mm"),
+      legend.key.height = ggplot2::unit(3.5, "mm"),
       panel.spacing.y = ggplot2::unit(if (layout == "mirrored") 0 else 3, "mm"),
       strip.text.y = ggplot2::element_text(angle = 0)
     ) +

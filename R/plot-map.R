@@ -26,14 +26,21 @@ autoplot.pleioscan_density <- function(object, ...) {
 #' @export
 autoplot.pleioscan_ld_blocks <- function(object, ...) {
   check_no_dots(...)
-  if (nrow(object) == 0) abort_pleioscan("There are no blocks to plot.", "empty")
+  if (nrow(object) == 0) {
+    abort_pleioscan("There are no blocks to plot.", "empty")
+  }
   # The outline keeps a short block visible.
   track_plot(tidy(object), paste0(count_of(nrow(object), "block"), ".")) +
-    ggplot2::geom_rect(ggplot2::aes(fill = .data$markers, colour = .data$markers),
+    ggplot2::geom_rect(
+      ggplot2::aes(fill = .data$markers, colour = .data$markers),
       linewidth = 0.15
     ) +
-    ggplot2::scale_fill_viridis_c("Markers",
-      direction = -1, end = 0.85, aesthetics = c("fill", "colour")
+    ggplot2::scale_fill_viridis_c(
+      "Markers",
+      direction = -1,
+      end = 0.85,
+      breaks = function(limits) unique(round(pretty(limits))),
+      aesthetics = c("fill", "colour")
     )
 }
 
@@ -53,13 +60,16 @@ track_plot <- function(spans, caption) {
   spans$track <- match(spans$chr, chromosomes)
   unit <- map_unit(max(spans$end))
   corners <- ggplot2::aes(
-    xmin = .data$start / unit$size, xmax = .data$end / unit$size,
-    ymin = .data$track - 0.35, ymax = .data$track + 0.35
+    xmin = .data$start / unit$size,
+    xmax = .data$end / unit$size,
+    ymin = .data$track - 0.35,
+    ymax = .data$track + 0.35
   )
   ggplot2::ggplot(spans[!is.na(spans$track), ], corners) +
     ggplot2::scale_y_reverse(breaks = seq_along(chromosomes), labels = chromosomes) +
     ggplot2::labs(
-      x = paste0("Position", unit$label), y = "Chromosome",
+      x = paste0("Position", unit$label),
+      y = "Chromosome",
       caption = paste(caption, if (hidden > 0) paste(big_number(hidden), "contigs are hidden."))
     ) +
     theme_pleioscan() +

@@ -19,7 +19,7 @@ gene_track <- function(annotation, lead, limits, top, call = caller_env()) {
     strand = column("strand")
   )
   genes <- pack_genes(genes[order(pmax(0, genes$start - lead$pos, lead$pos - genes$end)), ], limits)
-  step <- 0.11 * top
+  step <- 0.12 * top
   genes$y <- -step * (genes$row + 0.3)
   named <- genes[genes$named, ]
   list(

@@ -55,7 +55,8 @@ variance_bars <- function(table, traits) {
     "percent",
     "Share explained (%)",
     caption,
-    if (all(own)) "fixed" else "free_x"
+    if (all(own)) "fixed" else "free_x",
+    c(0.02, 0.3)
   ) +
     ggplot2::geom_col(
       ggplot2::aes(fill = .data$kind),
@@ -69,7 +70,6 @@ variance_bars <- function(table, traits) {
       size = 2.8,
       na.rm = TRUE
     ) +
-    ggplot2::scale_x_continuous(n.breaks = 4, expand = ggplot2::expansion(c(0.02, 0.3))) +
     one_pve_scale(table[own, ]) +
     ggplot2::coord_cartesian(clip = "off") +
     ggplot2::scale_fill_manual(NULL, values = colours, breaks = names(colours)) +

@@ -22,6 +22,7 @@ test_that("too many loci are cut, and the caption says so", {
 })
 
 test_that("bad arguments are named", {
+  expect_pleioscan_error(autoplot(quietly(direction_test(plotted()$scan))), "argument")
   for (plot in list(plot_effects, plot_effect_heatmap, plot_genotype_classes)) {
     expect_pleioscan_error(plot(tidy(plotted()$scan)), "argument")
     expect_pleioscan_error(plot(plotted()$scan, "nope"), "unknown_name")
