@@ -41,7 +41,7 @@ test_that("the scales of the kinship and of the weights change nothing", {
   )
 })
 
-test_that("a quarter of the variance is found in inbreds and tetraploids, and 2pq halves the first", {
+test_that("the shares of inbreds and tetraploids are right, and 2pq halves the first", {
   withr::local_seed(1)
   for (ploidy in c(2, 4)) {
     dosages <- if (ploidy == 2) 2 * random_dosages(4000, 2, 1) else random_dosages(4000, 2, 4)
