@@ -22,6 +22,7 @@
 #' @param genotype,environment For a table, its columns that name them.
 #' @param traits The traits; by default all.
 #' @param labels The most genotypes that are all named. Of more, only the outermost are.
+#'   A name that finds no room in a small figure is left out.
 #' @return A ggplot. Its `data` has the `kind`, `name`, `pc1` and `pc2` of each point, and its
 #'   attribute `explained` has the two percentages on the axes.
 #' @references Yan and Tinker (2006), *Canadian Journal of Plant Science* 86, 623-645.

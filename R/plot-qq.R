@@ -12,8 +12,8 @@
 #' @param by_trait For a joint scan, whether to add each trait's own test from the same model.
 #' @param traits The traits to show, or the names in the list.
 #' @param level The probability of the band.
-#' @return A ggplot. Its `data` has a row for each point drawn, with its `track`, `marker`, and the
-#'   `expected` and `observed` values of -log10 p.
+#' @return A ggplot. Its `data` has a row for each point drawn, with its `track`, `marker`,
+#'   `p.value` and the `expected` and `observed` values of -log10 p.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_study(accessions = 200, markers = 1500)
@@ -34,7 +34,7 @@ plot_qq <- function(scan, by_trait = FALSE, traits = NULL, level = 0.95, thin = 
   names <- factor(names(tables), names(tables))
   points <- do.call(
     rbind,
-    Map(qq_points, unname(tables), names, if (thin) 6000 / length(tables) else Inf)
+    Map(qq_points, unname(tables), names, if (thin) 12000 / length(tables) else Inf)
   )
   tests <- vapply(tables, function(table) sum(!is.na(table$p.value)), 1)
   inflation <- sprintf("%.2f", vapply(tables, function(table) inflation_factor(table$p.value), 1))
@@ -71,6 +71,7 @@ qq_points <- function(table, track, budget) {
   tibble::tibble(
     track = track,
     marker = table$marker[ranked[rank]],
+    p.value = table$p.value[ranked[rank]],
     expected = log_p(stats::qbeta(0.5, rank, length(ranked) + 1 - rank)),
     observed = !!observed[rank]
   )

@@ -27,7 +27,8 @@ of plots or of means.}
 
 \item{genotype, environment}{For a table, its columns that name them.}
 
-\item{labels}{The most genotypes that are all named. Of more, only the outermost are.}
+\item{labels}{The most genotypes that are all named. Of more, only the outermost are.
+A name that finds no room in a small figure is left out.}
 
 \item{traits}{The traits; by default all.}
 }

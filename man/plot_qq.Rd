@@ -21,8 +21,8 @@ file small. The 8,000 strongest always stay, shared among the panels. Use \code{
 going to zoom in.}
 }
 \value{
-A ggplot. Its \code{data} has a row for each point drawn, with its \code{track}, \code{marker}, and the
-\code{expected} and \code{observed} values of -log10 p.
+A ggplot. Its \code{data} has a row for each point drawn, with its \code{track}, \code{marker},
+\code{p.value} and the \code{expected} and \code{observed} values of -log10 p.
 }
 \description{
 The observed p-values against those of markers with no effect. Most points should lie on the

@@ -23,7 +23,7 @@ test_that("thinning keeps the tail and moves no point", {
   table <- p_table(stats::runif(3e4))
   all <- plot_qq(table, thin = FALSE)$data
   kept <- plot_qq(table)$data
-  expect_lt(nrow(kept), 4000)
+  expect_lt(nrow(kept), 6000)
   expect_identical(utils::tail(kept, 2000), utils::tail(all, 2000))
   expect_identical(kept, all[match(kept$marker, all$marker), ])
   expect_lt(max(diff(c(0, kept$expected[kept$expected < 2]))), 0.02)
