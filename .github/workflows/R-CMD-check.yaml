@@ -11,12 +11,14 @@ jobs:
   check:
     name: ${{ matrix.os }}, R ${{ matrix.r }}
     runs-on: ${{ matrix.os }}
+    env:
+      PLEIOSCAN_SIMD: ${{ matrix.simd }}
     strategy:
       fail-fast: false
       matrix:
         include:
           - { os: ubuntu-latest, r: release }
-          - { os: ubuntu-latest, r: "4.2" }
+          - { os: ubuntu-latest, r: "4.2", simd: "off" }
           - { os: macos-latest, r: release }
           - { os: windows-latest, r: release, rust-target: x86_64-pc-windows-gnu }
     steps:
