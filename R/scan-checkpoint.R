@@ -13,7 +13,7 @@ open_checkpoint <- function(folder, scan, models, call) {
   check_written(dir.exists(folder), folder, call)
   folder <- full_path(folder)
   path <- file.path(folder, "manifest.json")
-  manifest <- c(checkpoint_format, pleioscan = own_version(), input_checksums(scan, models, call))
+  manifest <- c(checkpoint_format, pleioscan = own_version(), scan_checksums(scan, models, call))
   held <- list.files(folder, all.files = TRUE, no.. = TRUE)
   drafts <- grep("^pleioscan-.*\\.part$", held, value = TRUE)
   if (length(held) == length(drafts)) {
@@ -28,7 +28,7 @@ open_checkpoint <- function(folder, scan, models, call) {
 }
 
 # A file of genotypes counts by its stamp, and not by its path.
-input_checksums <- function(scan, models, call) {
+scan_checksums <- function(scan, models, call) {
   of_models <- function(...) lapply(models, `[`, c(...))
   geno <- scan$genotypes
   layout <- c("bytes", "stamp", "scale", "sample_index", "marker_index")

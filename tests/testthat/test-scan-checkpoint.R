@@ -43,6 +43,15 @@ test_that("each chromosome of a leave-one-out scan resumes", {
   expect_identical(scan(checkpoint = folder), scan())
 })
 
+test_that("scans of each trait resume, with designs of their own", {
+  folder <- withr::local_tempdir()
+  each <- function(...) quietly(gwas_each(cbind(y1, y2) ~ 1, problem$data, problem$geno, "id", ...))
+  each(checkpoint = folder)
+  expect_length(list.files(folder, "decomposition"), 2)
+  unlink(saved_pieces(folder)[c(1, 4)])
+  expect_identical(each(checkpoint = folder), each())
+})
+
 test_that("other inputs are refused by name, and the same in another order are not", {
   folder <- withr::local_tempdir()
   resume(folder, "age")
