@@ -121,12 +121,19 @@ region_figure <- function(locus, study) {
     plot_region(
       study$scan,
       locus$marker,
+      window = region_window(locus, study$genotypes$map),
       annotation = study$annotation,
       threshold = study$threshold
     ),
     width = 8,
     height = 6.5
   )
+}
+
+# Half a megabase, or on a sparse map enough to hold twenty markers.
+region_window <- function(locus, map) {
+  distances <- sort(abs(map$pos[which(map$chr == locus$chr)] - locus$pos))
+  max(5e5, utils::head(distances, 20))
 }
 
 scale_note <- function(study) {

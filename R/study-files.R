@@ -140,8 +140,7 @@ input_checksums <- function(sources, call) {
   ))
 }
 
+# Most of a study is fractions, which compress slowly and little.
 write_study_object <- function(study) {
-  connection <- gzfile(file.path(study$dir, "study.rds"), "wb", compression = 1)
-  on.exit(close(connection))
-  saveRDS(study, connection)
+  saveRDS(study, file.path(study$dir, "study.rds"), compress = FALSE)
 }

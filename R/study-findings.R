@@ -25,7 +25,7 @@ study_findings <- function(study, most = 6) {
   c(
     unlist(each_locus),
     `Other regions.` = other_regions(study, loci$marker),
-    `Alleles to select.` = allele_finding(study$tables$alleles, loci$marker),
+    `Alleles to select.` = allele_finding(study$alleles, loci$marker),
     `Lines to select.` = selection_finding(study$tables),
     `Heritability.` = heritability_finding(study$tables),
     `How the traits go together.` = correlation_finding(study$tables$correlations)
@@ -147,15 +147,18 @@ allele_finding <- function(alleles, markers) {
     return(NULL)
   }
   good <- alleles[alleles$verdict == "favourable", ]
+  effects <- tidy(good, "effects")
+  gains <- effects[effects$gain_low > 0, ]
+  improved <- vapply(split(gains$trait, gains$marker)[good$marker], in_words, "")
   mixed <- alleles$marker[alleles$verdict == "trade-off"]
   as_paragraph(
     sprintf(
-      "Allele %s of %s improves %s at no cost.",
+      "Allele %s of %s improves %s, with no trade-off.",
       favoured_allele(good),
       good$marker,
-      good$improves
+      improved
     ),
-    if (nrow(good) == 0) "No allele here clearly improves a trait at no cost.",
+    if (nrow(good) == 0) "No allele here clearly improves a trait with no trade-off.",
     if (length(mixed) > 0) sprintf("At %s, one trait's gain is another's loss.", in_words(mixed))
   )
 }

@@ -1,6 +1,6 @@
 # Reads the inputs of run_study(), and refuses what would fail after the long steps.
 
-# The `phenotypes`, `genotypes` and `annotation`, with the `design` that the phenotypes have.
+# The `phenotypes`, `genotypes`, `annotation` and `kinship`, and the phenotypes' `design`.
 read_study_inputs <- function(sources, settings, call) {
   phenotypes <- sources$phenotypes
   if (is.character(phenotypes)) {
@@ -24,6 +24,12 @@ read_study_inputs <- function(sources, settings, call) {
     "condition_on",
     call
   )
+  kinship <- sources$kinship
+  if (is.character(kinship)) {
+    kinship <- read_kinship(kinship)
+  } else if (!is.null(kinship) && !isFALSE(kinship)) {
+    kinship <- checked_kinship(kinship, call = call)
+  }
   lines <- phenotypes[[settings$genotype]]
   without_messages({
     match_samples(
@@ -38,7 +44,13 @@ read_study_inputs <- function(sources, settings, call) {
       candidate_genes(chromosomes, annotation, settings$window)
     }
   })
-  list(phenotypes = phenotypes, genotypes = genotypes, annotation = annotation, design = design)
+  list(
+    phenotypes = phenotypes,
+    genotypes = genotypes,
+    annotation = annotation,
+    kinship = kinship,
+    design = design
+  )
 }
 
 study_genotypes <- function(sources, threads, call) {

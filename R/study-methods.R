@@ -75,10 +75,15 @@ trial_methods <- function(study) {
   powers <- sprintf("%s (\u03bb = %s)", fits$trait, rounded(fits$lambda, 2))[!is.na(fits$lambda)]
   outliers <- sprintf("%d of %s (level %s)", fits$outliers, fits$trait, fits$outlier_level)
   outliers <- outliers[!is.na(fits$outlier_level)]
+  dropped <- study$tables$trial_dropped
+  unfitted <- paste(dropped$name, "for", dropped$trait)[dropped$what == "term"]
   model <- describe_design(study$trials$design)
   model <- paste0(names(model), ": ", model, collapse = "; ")
   as_paragraph(
     sentence("Each trait's plots were fitted by REML in a mixed model ({model})."),
+    if (length(unfitted) > 0) {
+      sentence("These terms could not be estimated, and were left out: {in_words(unfitted)}.")
+    },
     if (!is.null(environment)) sentence("Environments were defined by {in_words(environment)}."),
     if (length(powers) > 0) {
       sentence(

@@ -47,7 +47,8 @@
 #' @param fixed,random,transform,outliers,spatial As in [fit_trials()].
 #' @param components The number of principal components to add to the scan's covariates. The
 #'   kinship alone usually suffices, and the report warns if it does not.
-#' @param kinship,weights As in [gwas()].
+#' @param kinship As in [gwas()], or a file for [read_kinship()].
+#' @param weights As in [gwas()], for phenotypes with one row for each line.
 #' @param threshold,alpha The method and the error rate of [significance_threshold()].
 #' @param suggestive Peaks up to this p-value are followed up too, marked as not significant.
 #' @param window How far from a peak to look for genes, in base pairs.
@@ -141,9 +142,6 @@ run_study <- function(
     abort_pleioscan("Ranking lines by {.arg directions} needs a {.arg kinship}.", "argument")
   }
   check_study_folder(dir, overwrite, call)
-  if (!is.null(kinship) && !isFALSE(kinship)) {
-    checked_kinship(kinship)
-  }
   sources <- list(
     phenotypes = phenotypes,
     genotypes = genotypes,
@@ -166,7 +164,7 @@ run_study <- function(
   )
   study$dir <- prepare_study_folder(dir)
   study$report <- file.path(study$dir, "report.html")
-  given <- c(read$value, list(kinship = kinship))
+  given <- read$value
   study <- with_study_seed(settings$seed, run_steps(study, given))
   inform_pleioscan(c(v = "The report is at {.file {study$report}}."), "progress")
   invisible(study)

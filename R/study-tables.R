@@ -56,9 +56,10 @@ pleiotropy_html <- function(table, traits) {
 }
 
 genes_html <- function(genes) {
+  genes <- genes[data.table::rowid(genes$marker) <= 3, ]
   html_table(
     "Candidate genes",
-    "The genes near each locus, nearest first. Being near does not make a gene the cause.",
+    "Up to three genes near each locus, nearest first. Being near does not make a gene the cause.",
     list(
       Marker = genes$marker,
       Gene = genes$gene,

@@ -8,6 +8,11 @@ test_that("a locus is told with its allele, directions and gene", {
     paste0("allele ", major$alt, " .*raises carotenoids.*lowers dry_matter")
   )
   expect_match(findings[[1]], "the major locus")
+  direct <- small_simulation()$truth$loci$marker[3]
+  expect_match(
+    findings[["Alleles to select."]],
+    paste(direct, "improves carotenoids and dry_matter")
+  )
   expect_match(study_headline(study), paste0("^", sum(tidy(study)$significant), " regions"))
 })
 

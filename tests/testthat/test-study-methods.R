@@ -1,6 +1,12 @@
 test_that("the methods have the settings that were used", {
   plots <- paste(study_methods(whole_study()), collapse = " ")
-  for (text in c("defined by locationName", "Box-Cox", "de-regressed", "VanRaden", "simpleM")) {
+  for (text in c(
+    "defined by locationName",
+    "studyName for dry_matter",
+    "de-regressed",
+    "VanRaden",
+    "simpleM"
+  )) {
     expect_match(plots, text)
   }
   study <- small_study(maf = 0.2, threshold = "fdr", alpha = 0.1, kinship = FALSE)

@@ -72,7 +72,8 @@ test_that("maize and potato run without a trial design", {
     shared_file("maize", "mdp_traits.txt"),
     shared_file("maize", "mdp_genotype.hmp.txt"),
     c("EarHT", "dpoll"),
-    "Taxa"
+    "Taxa",
+    kinship = shared_file("maize", "mdp_kinship.txt")
   )
   potato <- small_study(
     shared_file("potato", "TableS2.csv"),
