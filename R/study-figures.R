@@ -80,7 +80,7 @@ locus_figures <- function(study) {
     list(
       effects = study_figure(
         "What each locus does",
-        paste("The effect of one copy of the allele, with its uncertainty.", scale_note(study)),
+        paste("The effect of one copy of the allele, and how sure it is.", scale_note(study)),
         if (traits > 2) plot_effect_heatmap(study$scan, peaks) else plot_effects(study$scan, peaks),
         height = if (traits == 2) 5 else height_for(length(peaks)),
         when = length(peaks) > 0
@@ -94,7 +94,7 @@ locus_figures <- function(study) {
       ),
       variance_explained = study_figure(
         "How much each locus explains",
-        "Each locus is measured alone, so the shares of neighbours overlap and do not add up.",
+        "Its share of the differences between lines, and of how two traits go together.",
         autoplot(shown(study$variance_explained)),
         width = 8,
         height = height_for(length(markers)),

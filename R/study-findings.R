@@ -11,7 +11,7 @@ study_headline <- function(study) {
     " of the genome ",
     verb,
     " associated with ",
-    in_words(study$traits, "or"),
+    in_words(study$traits, "or", most = 5),
     beyond,
     "."
   )
@@ -152,13 +152,8 @@ allele_finding <- function(alleles, markers) {
   improved <- vapply(split(gains$trait, gains$marker)[good$marker], in_words, "")
   mixed <- alleles$marker[alleles$verdict == "trade-off"]
   as_paragraph(
-    sprintf(
-      "Allele %s of %s improves %s, with no trade-off.",
-      favoured_allele(good),
-      good$marker,
-      improved
-    ),
-    if (nrow(good) == 0) "No allele here clearly improves a trait with no trade-off.",
+    sprintf("Allele %s of %s improves %s.", favoured_allele(good), good$marker, improved),
+    if (nrow(good) == 0) "No allele here clearly improves a trait without harm to another.",
     if (length(mixed) > 0) sprintf("At %s, one trait's gain is another's loss.", in_words(mixed))
   )
 }
@@ -171,6 +166,7 @@ selection_finding <- function(tables) {
   lines <- tables[["selection"]]
   if (!is.null(lines)) {
     response <- tables$selection_response
+    response <- response[response$weight != 0, ]
     verbs <- ifelse(response$response < 0, "lower", "raise")
     sprintf(
       "The best are %s. Crossing the best %d of the %s among themselves is expected to %s.",

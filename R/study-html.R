@@ -74,16 +74,10 @@ html_figure <- function(figure, path) {
     "figure",
     tag("figcaption", tag("strong", figure$title), figure$about),
     tag(
-      "div",
-      class = "scroll",
-      tag(
-        "img",
-        # Base64 holds nothing to escape, and looking through it would be slow.
-        src = htmltools::HTML(paste0("data:image/png;base64,", image)),
-        alt = figure$title,
-        width = 96 * figure$width,
-        class = if (figure$width > 7) "wide"
-      )
+      "img",
+      src = paste0("data:image/png;base64,", image),
+      alt = figure$title,
+      width = 96 * figure$width
     )
   )
 }

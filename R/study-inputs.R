@@ -30,15 +30,12 @@ read_study_inputs <- function(sources, settings, call) {
   } else if (!is.null(kinship) && !isFALSE(kinship)) {
     kinship <- checked_kinship(kinship, call = call)
   }
-  lines <- phenotypes[[settings$genotype]]
+  lines <- unique(phenotypes[[settings$genotype]])
   without_messages({
-    match_samples(
-      unique(lines[!is_blank(lines)]),
-      rownames(genotypes),
-      "the phenotypes",
-      "the genotypes",
-      call = call
-    )
+    known <- list("the genotypes" = rownames(genotypes), "the kinship" = rownames(kinship))
+    for (source in names(known)[lengths(known) > 0]) {
+      match_samples(lines[!is_blank(lines)], known[[source]], "the phenotypes", source, call = call)
+    }
     if (!is.null(annotation)) {
       chromosomes <- genotypes$map[!duplicated(genotypes$map$chr), ]
       candidate_genes(chromosomes, annotation, settings$window)

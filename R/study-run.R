@@ -24,9 +24,9 @@
 #' In the CSV files, text that a spreadsheet would run as a formula, such as `=1+1`, gets a leading
 #' apostrophe. `study.rds` has it unchanged.
 #'
-#' Nothing is written until the inputs have been read and checked. If a step up to the peaks fails,
-#' or is interrupted, what was finished is saved before the error. If a later step or a figure
-#' fails, the rest goes on, with a warning that the report repeats.
+#' Nothing is written or replaced until the inputs have been checked and the trials fitted. If the
+#' scan then fails, or anything is interrupted, what was finished is saved. If a step after the
+#' peaks or a figure fails, the rest goes on, with a warning that the report repeats.
 #'
 #' @param phenotypes A file for [read_phenotypes()], or a data frame, of plots or of lines.
 #' @param genotypes A file for [read_genotypes()], or genotypes.
@@ -162,10 +162,7 @@ run_study <- function(
     tables = list(),
     version = 1L
   )
-  study$dir <- prepare_study_folder(dir)
-  study$report <- file.path(study$dir, "report.html")
-  given <- read$value
-  study <- with_study_seed(settings$seed, run_steps(study, given))
+  study <- with_study_seed(settings$seed, run_steps(study, read$value, dir))
   inform_pleioscan(c(v = "The report is at {.file {study$report}}."), "progress")
   invisible(study)
 }

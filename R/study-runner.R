@@ -1,18 +1,29 @@
 # Runs the steps of a study, and saves what is finished whatever happens.
 
-run_steps <- function(study, given) {
+run_steps <- function(study, given, dir) {
   class(study) <- "pleioscan_study"
-  study$status <- "stopped"
+  steps <- study_steps(study$settings, given)
+  roles <- vapply(steps, `[[`, "", "role")
+  announce <- function(index) {
+    announce_step(sprintf("%s (%d of %d)", steps[[index]]$label, index, length(steps)))
+  }
+  # These are quick, and are where a wrong setting shows. Until they pass, `dir` is untouched.
+  for (index in which(roles == "preparation")) {
+    announce(index)
+    study <- run_step(study, steps[[index]], given)
+  }
+  study$dir <- prepare_study_folder(dir)
+  study$report <- file.path(study$dir, "report.html")
   saved <- FALSE
   on.exit(if (!saved) save_stopped_study(study))
+  write_new_tables(study, NULL)
 
-  steps <- study_steps(study$settings, given)
-  for (index in seq_along(steps)) {
+  for (index in which(roles != "preparation")) {
     step <- steps[[index]]
-    announce_step(sprintf("%s (%d of %d)", step$label, index, length(steps)))
     before <- study
     study$unfinished <- step$label
-    study <- if (step$optional) {
+    announce(index)
+    study <- if (step$role == "follow-up") {
       attempt(study, step$label, run_step(study, step, given))
     } else {
       run_step(study, step, given)

@@ -1,15 +1,16 @@
 # The steps of a study. Each takes the study so far and the `given` inputs, and returns the study.
 
 study_steps <- function(settings, given) {
-  step <- function(label, run, when = TRUE, optional = FALSE) {
-    if (when) list(list(label = label, run = run, optional = optional))
+  step <- function(label, run, when = TRUE, role = "core") {
+    if (when) list(list(label = label, run = run, role = role))
   }
-  follow_up <- function(...) step(..., optional = TRUE)
+  prepare <- function(...) step(..., role = "preparation")
+  follow_up <- function(...) step(..., role = "follow-up")
   several <- length(settings$traits) > 1
   c(
-    step("Cleaning the genotypes", clean_genotypes),
-    step("Fitting the field trials", fit_study_trials, given$design$trials),
-    step("Describing the population", describe_population),
+    prepare("Cleaning the genotypes", clean_genotypes),
+    prepare("Fitting the field trials", fit_study_trials, given$design$trials),
+    prepare("Describing the population", describe_population),
     step("Scanning the genome", scan_study),
     step("Finding the peaks", find_study_peaks),
     follow_up("Scanning each trait alone", scan_each_trait, several),
@@ -81,8 +82,7 @@ describe_population <- function(study, given) {
     column <- known[[name]][match(as_ids(values[[id]]), as_ids(known[[id]]))]
     values[[name]] <- if (name %in% settings$environment) as.character(column) else column
   }
-  shown <- if (settings$components > 5) settings$components
-  study$pca <- genotype_pca(study$genotypes, shown, threads = settings$threads)
+  study$pca <- genotype_pca(study$genotypes, threads = settings$threads)
   if (settings$components > 0) {
     pca <- genotype_pca(study$genotypes, settings$components, threads = settings$threads)
     values <- without_messages(add_components(values, pca, id))

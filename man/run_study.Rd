@@ -73,7 +73,9 @@ predicted values, and the best tenth of the lines is selected.}
 \item{components}{The number of principal components to add to the scan's covariates. The
 kinship alone usually suffices, and the report warns if it does not.}
 
-\item{kinship, weights}{As in \code{\link[=gwas]{gwas()}}.}
+\item{kinship}{As in \code{\link[=gwas]{gwas()}}, or a file for \code{\link[=read_kinship]{read_kinship()}}.}
+
+\item{weights}{As in \code{\link[=gwas]{gwas()}}, for phenotypes with one row for each line.}
 
 \item{threshold, alpha}{The method and the error rate of \code{\link[=significance_threshold]{significance_threshold()}}.}
 
@@ -124,9 +126,9 @@ and columns named as replicates and blocks are random. The model is shown as it 
 In the CSV files, text that a spreadsheet would run as a formula, such as \verb{=1+1}, gets a leading
 apostrophe. \code{study.rds} has it unchanged.
 
-Nothing is written until the inputs have been read and checked. If a step up to the peaks fails,
-or is interrupted, what was finished is saved before the error. If a later step or a figure
-fails, the rest goes on, with a warning that the report repeats.
+Nothing is written or replaced until the inputs have been checked and the trials fitted. If the
+scan then fails, or anything is interrupted, what was finished is saved. If a step after the
+peaks or a figure fails, the rest goes on, with a warning that the report repeats.
 }
 
 \examples{

@@ -35,6 +35,10 @@ test_that("bad settings are refused before anything is written", {
   refused("file", "no file", phenotypes = tempfile())
   refused("no_common_samples", NULL, transform(small_simulation()$values, germplasmName = 1:250))
   refused("trait", "constant", transform(small_simulation()$values, dry_matter = 1))
+  refused("no_common_samples", "kinship", kinship = provideDimnames(diag(2)))
+  refused("argument", "transform", small_simulation()$plots, transform = "log")
+  refused("unknown_name", "blok", small_simulation()$plots, random = ~blok)
+  refused("empty", "No marker", genotypes = small_simulation()$genotypes[, 1:2], maf = 0.5)
   expect_false(file.exists(dir))
   expect_pleioscan_error(run_study("a.csv", "b.vcf", "y", "id"), "argument", "dir")
 })
@@ -72,8 +76,7 @@ test_that("maize and potato run without a trial design", {
     shared_file("maize", "mdp_traits.txt"),
     shared_file("maize", "mdp_genotype.hmp.txt"),
     c("EarHT", "dpoll"),
-    "Taxa",
-    kinship = shared_file("maize", "mdp_kinship.txt")
+    "Taxa"
   )
   potato <- small_study(
     shared_file("potato", "TableS2.csv"),

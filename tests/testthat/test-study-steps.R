@@ -2,19 +2,21 @@ test_that("covariates, components, weights and a kinship reach the scan", {
   simulated <- small_simulation()
   values <- transform(simulated$values, site = rep_len(1:3, 250), age = sqrt(1:250))
   kinship <- kinship_matrix(simulated$genotypes[, 1:300])
+  path <- withr::local_tempfile(fileext = ".csv")
+  write.csv(kinship, path)
   study <- small_study(
     values,
     environment = "site",
     covariates = "age",
     components = 2,
     weights = "weight",
-    kinship = kinship
+    kinship = path
   )
   geno <- quietly(filter_markers(simulated$genotypes))
   values <- add_components(values, genotype_pca(geno, 2), "germplasmName")
   formula <- cbind(carotenoids, dry_matter) ~ factor(site) + age + PC1 + PC2
   scan <- gwas(formula, values, geno, "germplasmName", kinship, "weight")
-  expect_equal(tidy(study$scan), tidy(scan))
+  expect_equal(tidy(study$scan), tidy(scan), tolerance = 1e-5)
 })
 
 test_that("frequencies are those of the phenotyped lines, and all lines are ranked", {
