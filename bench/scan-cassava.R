@@ -32,52 +32,25 @@ gemma_two <- peer(gemma_seconds, two, markers = 300)
 gemma_five <- peer(gemma_seconds, five, markers = 30)
 first <- suppressMessages(scan(two))
 
+gemma_three <- peer(gemma_seconds, five[1:3], markers = 30)
+gemma_plain <- peer(gemma_seconds, two, NULL, markers = 2000)
+gaston <- peer(gaston_seconds, "DM")
+many_gaps <- seconds(scan(c(five[1:3], "FRYLD", "RTNRT"), data = accessions), 1)
+permutations <- seconds(significance_threshold(first, "permutation"), 1)
+
+row <- function(workload, ...) ratio_row(paste("Cassava,", workload), ...)
 publish(
   "scan-cassava",
   rbind(
-    ratio_row("Cassava, two traits", "GEMMA", gemma_two, seconds(scan(two)), 3500),
-    ratio_row(
-      "Cassava, two traits, on one thread",
-      "GEMMA",
-      gemma_two,
-      seconds(scan(two, threads = 1))
-    ),
-    ratio_row(
-      "Cassava, two traits, no covariates",
-      "GEMMA",
-      peer(gemma_seconds, two, NULL, markers = 2000),
-      seconds(scan(two, "1"))
-    ),
-    ratio_row(
-      "Cassava, two traits with gaps, weights and shared slopes",
-      "GEMMA on the complete data",
-      gemma_two,
-      seconds(with_gaps()),
-      1200
-    ),
-    ratio_row(
-      "Cassava, three traits",
-      "GEMMA",
-      peer(gemma_seconds, five[1:3], markers = 30),
-      seconds(scan(five[1:3])),
-      15000
-    ),
-    ratio_row("Cassava, five traits", "GEMMA", gemma_five, seconds(scan(five), 3), 4000),
-    ratio_row(
-      "Cassava, five traits with many gaps",
-      "GEMMA on the complete five",
-      gemma_five,
-      seconds(scan(c(five[1:3], "FRYLD", "RTNRT"), data = accessions), 1),
-      50
-    ),
-    ratio_row("Cassava, one trait", "gaston", peer(gaston_seconds, "DM"), seconds(scan("DM")), 20),
-    ratio_row(
-      "Cassava, two traits, 1,000 permutations",
-      "1% of one GEMMA scan",
-      gemma_two / 100,
-      seconds(significance_threshold(first, "permutation"), 1),
-      1
-    )
+    row("two traits", "GEMMA", gemma_two, seconds(scan(two)), 3500),
+    row("two with gaps, weights and shared slopes", "GEMMA", gemma_two, seconds(with_gaps()), 1200),
+    row("three traits", "GEMMA", gemma_three, seconds(scan(five[1:3])), 15000),
+    row("five traits", "GEMMA", gemma_five, seconds(scan(five), 3), 4000),
+    row("five traits with many gaps", "GEMMA", gemma_five, many_gaps, 50),
+    row("one trait", "gaston", gaston, seconds(scan("DM")), 20),
+    row("two traits, on one thread", "GEMMA", gemma_two, seconds(scan(two, threads = 1))),
+    row("two traits, no covariates", "GEMMA", gemma_plain, seconds(scan(two, "1"))),
+    row("1,000 permutations", "1% of one GEMMA scan", gemma_two / 100, permutations, 1)
   )
 )
 

@@ -9,29 +9,20 @@ scan <- function(traits, values = data, ...) {
 }
 
 gemma <- gemma_seconds(y[, 1:2], NULL, geno, kinship)
+jamma <- jamma_seconds(y[, 1], geno, kinship)
+one_thread <- seconds(scan(2, threads = 1), 1)
 publish(
   "scan-simulated",
   rbind(
     ratio_row("Simulated, two traits", "GEMMA", gemma, seconds(scan(2), 3), 8),
-    ratio_row(
-      "Simulated, two traits, on one thread",
-      "GEMMA",
-      gemma,
-      seconds(scan(2, threads = 1), 1)
-    ),
-    ratio_row(
-      "Simulated, one trait",
-      "JAMMA",
-      jamma_seconds(y[, 1], geno, kinship),
-      seconds(scan(1), 3),
-      3
-    )
+    ratio_row("Simulated, one trait", "JAMMA", jamma, seconds(scan(1), 3), 3),
+    ratio_row("Simulated, two traits, on one thread", "GEMMA", gemma, one_thread)
   )
 )
 
 complete <- seconds(scan(3), 1)
 gaps <- polygenic_traits(geno, 3, missing = 0.2)
-with_gaps <- seconds(megabytes <<- peak_megabytes(scan(3, gaps)), 1)
+with_gaps <- system.time(megabytes <- peak_megabytes(scan(3, gaps)))[["elapsed"]]
 publish(
   "scan-gaps",
   data.frame(
