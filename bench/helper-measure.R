@@ -4,8 +4,9 @@ options(pleioscan.threads = 2, width = 160)
 
 # The median time of `code` over `times` runs, in seconds.
 seconds <- function(code, times = 5) {
-  run <- rlang::as_function(rlang::enquo(code))
-  stats::median(replicate(times, system.time(suppressMessages(run()))[["elapsed"]]))
+  code <- rlang::enquo(code)
+  once <- function() system.time(suppressMessages(rlang::eval_tidy(code)))[["elapsed"]]
+  stats::median(replicate(times, once()))
 }
 
 # Runs a peer, and stops if it fails. Its arguments are quoted for the shell.
