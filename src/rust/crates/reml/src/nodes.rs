@@ -12,7 +12,6 @@ use faer::{Accum, ColRef, Mat, MatMut, MatRef, Par};
 const TOLERANCE: f64 = 1e-6;
 /// How many eigenvalues at each end of the spectrum are tried as nodes of their own.
 const MOST_OUTLIERS: usize = 24;
-const FEW_ROWS: f64 = 2.5;
 
 pub struct Nodes {
     /// σ_k, on a scale where the eigenvalues average one.
@@ -23,9 +22,8 @@ pub struct Nodes {
     pub lagrange: Mat<f64>,
     /// The mean eigenvalue.
     pub scale: f64,
-    /// Whether a row or two hold most of the information near F = 0 or near E = 0, as with strong
-    /// structure or with clones. A marker that takes up those rows can give the likelihood a new peak.
-    pub lopsided: bool,
+    /// s_i, ascending and on the scale of the nodes.
+    pub eigenvalues: Vec<f64>,
 }
 
 impl Nodes {
@@ -54,7 +52,7 @@ impl Nodes {
             counts: lagrange.col_iter().map(|column| column.sum()).collect(),
             lagrange,
             scale,
-            lopsided: is_lopsided(&logs),
+            eigenvalues: eigenvalues.iter().map(|value| value / scale).collect(),
         }
     }
 
@@ -65,7 +63,7 @@ impl Nodes {
             counts: vec![degrees_of_freedom as f64],
             lagrange: Mat::ones(rows, 1),
             scale: 1.0,
-            lopsided: false,
+            eigenvalues: Vec::new(),
         }
     }
 
@@ -79,12 +77,6 @@ impl Nodes {
         let weighted = u.as_diagonal() * &self.lagrange;
         matmul(out, Accum::Replace, weighted.transpose(), others, 1.0, Par::Seq);
     }
-}
-
-/// A row's information goes with s² at F = 0, and with 1 / s² at E = 0.
-fn is_lopsided(logs: &[f64]) -> bool {
-    let rows_like = |end: f64| logs.iter().map(|log| (-2.0 * (log - end).abs()).exp()).sum::<f64>();
-    [logs[0], logs[logs.len() - 1]].into_iter().any(|end| rows_like(end) < FEW_ROWS)
 }
 
 /// The eigenvalues that get nodes of their own, and Chebyshev nodes for the rest, all as logs.

@@ -6,6 +6,7 @@ mod passes;
 mod permutation;
 mod record;
 mod scanner;
+mod starts;
 #[cfg(test)]
 mod tests;
 

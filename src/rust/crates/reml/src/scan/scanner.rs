@@ -1,15 +1,14 @@
 //! The fits of a batch of markers against one null fit.
 
-use faer::{Mat, MatRef, Scale};
+use faer::{Mat, MatRef};
 use monitor::Monitor;
 
 use super::Options;
 use super::batch::{Batch, by_marker};
 use super::passes::{search_rows, search_sums};
 use super::record::{Layout, Recorder, Status};
+use super::starts::starts;
 use crate::calibration::{Corrections, Tables};
-use crate::covariances::Covariances;
-use crate::design::Genetic;
 use crate::fit::{Fitted, Problem, spread_of_starts};
 use crate::likelihood::MarkerSums;
 use crate::optimiser::{Factors, Markers, Report, Search, Shortfall, Solution, Stepping, Verdict};
@@ -18,9 +17,6 @@ use crate::{Error, NullFit, Result};
 
 /// With F and E held, one factorisation serves all markers, which pays from about this many columns.
 const MOST_SUMMED_WHEN_HELD: usize = 40;
-/// The genetic shares of F + E from which a marker looks for peaks that the null model lacks.
-const FAR_SHARES: [f64; 2] = [0.05, 0.9];
-
 enum Method {
     /// ℓ_k times each trait and each of the design's columns, as rows.
     Summed(Mat<f32>),
@@ -80,24 +76,7 @@ impl<'a> Scanner<'a> {
         };
 
         let factors = Factors::new(design);
-        let start = |covariances: &Covariances| {
-            factors.start(&covariances.mapped(frame.basis.forward.as_ref()))
-        };
-        let total = null.peaks[0].at(1.0);
-        let split = |share: f64| {
-            start(&Covariances {
-                genetic: Scale(share) * &total,
-                residual: Scale(1.0 - share) * &total,
-            })
-        };
-        let starts = match options.start_share.filter(|_| design.genetic != Genetic::Absent) {
-            _ if options.held => vec![factors.exact(&null.in_frame())],
-            Some(share) => vec![split(share)],
-            None => {
-                let far = FAR_SHARES.into_iter().filter(|_| summed && design.nodes.lopsided);
-                null.peaks.iter().map(start).chain(far.map(split)).collect()
-            }
-        };
+        let starts = starts(null, &factors, options);
         let shortfall =
             (!options.held && design.columns.ncols() > 0).then(|| method.shortfall(null, &factors));
         let tables = Tables::new(null).ok_or(Error::NoOptimum)?;
