@@ -79,11 +79,11 @@ test_that("separate sessions give the sequential results, and share the cores", 
 test_that("forks of a session that has used threads give the sequential results", {
   skip_on_os("windows")
   skip_if_not(parallelly::supportsMulticore())
+  whole <- parallel::mccollect(parallel::mcparallel(analyses$scan()))
+  expect_identical(whole[[1]], sequential$scan)
   local_plan("multicore", workers = 2)
   withr::local_options(pleioscan.threads = 4)
   expect_sequential_results()
-  whole <- future::future(analyses$scan(), globals = FALSE)
-  expect_identical(future::value(whole), sequential$scan)
 })
 
 test_that("batchtools gives the sequential results", {
