@@ -26,8 +26,7 @@
 #' ratio of the traits' regression cannot be told from mediation. A mediator that is measured with
 #' much error leaves part of the effect, which then looks direct. Two linked genes look like one.
 #'
-#' How often each label is given to simulated loci is in
-#' `system.file("benchmarks", "pleiotropy.csv", package = "pleioscan")`.
+#' How often each label is given to simulated loci is in `vignette("benchmarks")`.
 #'
 #' There are no AICs, because the REML likelihoods of models with different fixed effects cannot be
 #' compared. A scan with the genotypic coding is judged on its additive effects.

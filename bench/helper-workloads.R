@@ -2,7 +2,7 @@
 source("tests/testthat/helper-shared.R")
 source("tests/testthat/helper-dense.R")
 
-# Unlinked markers on ten chromosomes, for samples admixed from five populations.
+# Unlinked markers, for samples admixed from five populations.
 admixed_dosages <- function(samples = 2000, markers = 20000, seed = 1) {
   withr::local_seed(seed)
   shares <- matrix(stats::rgamma(samples * 5, 0.3), samples)
@@ -12,11 +12,11 @@ admixed_dosages <- function(samples = 2000, markers = 20000, seed = 1) {
   matrix(dosages, samples, dimnames = list(paste0("s", 1:samples), paste0("m", 1:markers)))
 }
 
-admixed_panel <- function(samples = 2000, markers = 20000, seed = 1) {
+admixed_panel <- function(samples = 2000, markers = 20000, seed = 1, chromosomes = 10) {
   dosages <- admixed_dosages(samples, markers, seed)
   map <- data.frame(
     marker = colnames(dosages),
-    chr = ceiling(10 * (1:markers) / markers),
+    chr = ceiling(chromosomes * (1:markers) / markers),
     pos = 1000 * (1:markers),
     ref = "A",
     alt = "C"

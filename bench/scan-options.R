@@ -6,7 +6,7 @@ panels <- list(
   "Maize, 281 by 3,093" = maize,
   "100 by 5,000" = admixed_panel(100, 5000),
   "1,000 by 5,000" = admixed_panel(1000, 5000),
-  "5,000 by 5,000" = admixed_panel(5000, 5000)
+  "5,000 by 5,000" = admixed_panel(5000, 5000, chromosomes = 2)
 )
 
 option_seconds <- function(geno) {

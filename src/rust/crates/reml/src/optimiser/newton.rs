@@ -54,7 +54,8 @@ pub fn minimise<S: Simd>(
         _ => Limits {
             decrement: 1e-10,
             slack: 1e-11 * design.degrees_of_freedom() * design.traits as f64,
-            evaluations: if search.stepping == Stepping::Quick { 30 } else { 150 },
+            // A careful step costs two evaluations for each entry, so patience with quick ones pays.
+            evaluations: if search.stepping == Stepping::Quick { size.max(30) } else { 150 },
         },
     };
     let mut objective = Objective::new(search.frame, search.factors, fixed.marker_terms(), zero);
