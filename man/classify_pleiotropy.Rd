@@ -55,8 +55,7 @@ The labels describe associations, not causes. Direct effects on two traits that 
 ratio of the traits' regression cannot be told from mediation. A mediator that is measured with
 much error leaves part of the effect, which then looks direct. Two linked genes look like one.
 
-How often each label is given to simulated loci is in
-\code{system.file("benchmarks", "pleiotropy.csv", package = "pleioscan")}.
+How often each label is given to simulated loci is in \code{vignette("benchmarks")}.
 
 There are no AICs, because the REML likelihoods of models with different fixed effects cannot be
 compared. A scan with the genotypic coding is judged on its additive effects.
