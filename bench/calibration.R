@@ -1,15 +1,21 @@
 # How often null traits give small p-values on the real cassava kinship and markers, and the power
 # of the joint test.
 source("tests/testthat/helper-calibration.R")
-set.seed(1)
 geno <- pruned_cassava()
 
-cases <- rbind(
-  expand.grid(missing = c(0, 0.05), traits = c(1, 2, 5), samples = c(378, 150), heritability = 0.5),
-  expand.grid(missing = 0, traits = 2, samples = c(378, 150), heritability = 0.1)
+rates <- function(...) {
+  set.seed(1)
+  do.call(rbind, .mapply(null_rates, expand.grid(...), list(geno = geno, replicates = 3000)))
+}
+
+publish(
+  "calibration",
+  rbind(
+    rates(missing = c(0, 0.05), traits = c(1, 2, 5), samples = 378),
+    rates(missing = c(0, 0.05), traits = c(1, 2, 5), samples = 150),
+    rates(missing = 0, traits = 2, samples = c(378, 150), heritability = 0.1)
+  )
 )
-rates <- .mapply(null_rates, cases, list(geno = geno, replicates = 3000))
-publish("calibration", do.call(rbind, rates))
 
 # A locus explains 6% of the variance of each trait that it moves. Separate scans share the level.
 power_row <- function(locus, signs, level = 1e-4, replicates = 500) {
@@ -32,6 +38,7 @@ power_row <- function(locus, signs, level = 1e-4, replicates = 500) {
   data.frame(locus, traits = length(signs), joint = mean(found[1, ]), separate = mean(found[2, ]))
 }
 
+set.seed(1)
 publish(
   "power",
   rbind(

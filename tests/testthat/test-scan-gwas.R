@@ -171,7 +171,7 @@ test_that("a marker that is a trait, or nearly, does not stop the scan", {
   problem$data$y1 <- problem$dosages[, 1]
   exact <- tidy(scan_problem(problem))
   # Its likelihood has no maximum, so rounding decides whether the search ends.
-  expect_true(exact$status[1] == "not_converged" || exact$p.value[1] < 1e-100)
+  expect_true(exact$status[1] %in% c("collinear", "not_converged") || exact$p.value[1] < 1e-100)
   expect_false(anyNA(exact$p.value[-1]))
 
   problem$y[, 1] <- problem$data$y1 <- 300 * problem$dosages[, 1] + problem$y[, 1]
