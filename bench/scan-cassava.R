@@ -18,21 +18,15 @@ scan <- function(traits, covariates = cassava_covariates, data = complete(traits
   gwas(traits_formula(traits, covariates), data, geno, "accession", kinship, ...)
 }
 
-with_gaps <- function() {
-  scan(
-    two,
-    c("PSY2", "PSY2_het"),
-    accessions,
-    weights = "weight",
-    shared = ~ PC1 + PC2 + PC3 + PC4 + PC5
-  )
-}
+major <- c("PSY2", "PSY2_het")
+components <- ~ PC1 + PC2 + PC3 + PC4 + PC5
+with_gaps <- function() scan(two, major, accessions, weights = "weight", shared = components)
 
 gemma_two <- peer(gemma_seconds, two, markers = 300)
-gemma_five <- peer(gemma_seconds, five, markers = 30)
+gemma_five <- peer(gemma_seconds, five, markers = 100)
 first <- suppressMessages(scan(two))
 
-gemma_three <- peer(gemma_seconds, five[1:3], markers = 30)
+gemma_three <- peer(gemma_seconds, five[1:3], markers = 300)
 gemma_plain <- peer(gemma_seconds, two, NULL, markers = 2000)
 gaston <- peer(gaston_seconds, "DM")
 many_gaps <- seconds(scan(c(five[1:3], "FRYLD", "RTNRT"), data = accessions), 1)
@@ -54,14 +48,26 @@ publish(
   )
 )
 
+# In a fresh process, because this one would reuse the memory that it has freed.
+fresh_megabytes <- function(traits, covariates = cassava_covariates, ...) {
+  arguments <- list(traits_formula(traits, covariates), id = "accession", kinship = kinship, ...)
+  callr::r(
+    function(arguments) {
+      source("bench/helper-measure.R")
+      peak_megabytes(do.call(pleioscan::gwas, arguments))
+    },
+    list(c(arguments, list(genotypes = geno)))
+  )
+}
+
 publish(
   "scan-memory",
   data.frame(
     workload = c("Cassava, two traits", "With gaps, weights and shared slopes", "Five traits"),
     megabytes = c(
-      peak_megabytes(scan(two)),
-      peak_megabytes(with_gaps()),
-      peak_megabytes(scan(five))
+      fresh_megabytes(two, data = complete(two)),
+      fresh_megabytes(two, major, data = accessions, weights = "weight", shared = components),
+      fresh_megabytes(five, data = complete(five))
     ),
     limit = 200
   )

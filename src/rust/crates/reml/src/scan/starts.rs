@@ -57,5 +57,5 @@ fn hangs_on_few_rows(loads: Vec<f64>, share: f64) -> bool {
     let variances = rest.iter().map(|load| share * load + 1.0 - share);
     let mean = variances.clone().sum::<f64>() / rest.len() as f64;
     let rise_at_zero: f64 = variances.map(|variance| (mean / variance).ln()).sum();
-    rows_like_first < FEW_ROWS as f64 && rise_at_zero < DECISIVE
+    rows_like_first.round() < FEW_ROWS as f64 && rise_at_zero < DECISIVE
 }
