@@ -3,19 +3,22 @@
 source("tests/testthat/helper-calibration.R")
 geno <- pruned_cassava()
 
-rates <- function(...) {
+rates <- function(samples, traits, missing, replicates = 3000, ...) {
   set.seed(1)
-  do.call(rbind, .mapply(null_rates, expand.grid(...), list(geno = geno, replicates = 3000)))
+  cases <- data.frame(samples, traits, missing, replicates, ...)
+  do.call(rbind, .mapply(null_rates, cases, list(geno = geno)))
 }
 
-publish(
-  "calibration",
+# Five traits with gaps take far longer than the rest, so they have fewer replicates.
+of_size <- function(samples) {
   rbind(
-    rates(missing = c(0, 0.05), traits = c(1, 2, 5), samples = 378),
-    rates(missing = c(0, 0.05), traits = c(1, 2, 5), samples = 150),
-    rates(missing = 0, traits = 2, samples = c(378, 150), heritability = 0.1)
+    rates(samples, c(1, 1, 2, 2, 5), c(0, 0.05, 0, 0.05, 0)),
+    rates(samples, 5, 0.05, replicates = 400)
   )
-)
+}
+
+low_heritability <- rates(c(378, 150), 2, 0, heritability = 0.1)
+publish("calibration", rbind(of_size(378), of_size(150), low_heritability))
 
 # A locus explains 6% of the variance of each trait that it moves. Separate scans share the level.
 power_row <- function(locus, signs, level = 1e-4, replicates = 500) {
