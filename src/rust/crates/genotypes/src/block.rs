@@ -154,25 +154,4 @@ impl Calls<'_> {
     pub fn units(&self) -> impl ExactSizeIterator<Item = u16> {
         self.bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair))
     }
-
-    /// Packs the calls of the `chosen` samples, in that order, into `out`.
-    pub(crate) fn gather(&self, chosen: &[usize], out: &mut [u8]) {
-        match self.encoding {
-            Encoding::TwoBit => {
-                let code = |sample: usize| self.bytes[sample / 4] >> (2 * (sample % 4)) & 3;
-                for (byte, four) in out.iter_mut().zip(chosen.chunks(4)) {
-                    *byte = match *four {
-                        [a, b, c, d] => code(a) | code(b) << 2 | code(c) << 4 | code(d) << 6,
-                        _ => four.iter().rfold(0, |packed, &sample| packed << 2 | code(sample)),
-                    };
-                }
-            }
-            Encoding::Fixed { .. } => {
-                let pairs = self.bytes.as_chunks::<2>().0;
-                for (pair, &sample) in out.as_chunks_mut().0.iter_mut().zip(chosen) {
-                    *pair = pairs[sample];
-                }
-            }
-        }
-    }
 }

@@ -7,6 +7,7 @@ pub mod disk;
 pub mod duplicates;
 mod encoding;
 mod error;
+mod gather;
 mod gram;
 pub mod impute;
 pub mod kinship;

@@ -8,6 +8,7 @@ use monitor::Monitor;
 use rayon::prelude::*;
 
 use crate::disk::read_runs;
+use crate::gather::gather;
 use crate::{Block, Calls, Encoding, Error, Result};
 
 /// Where the packed markers lie, one after another.
@@ -147,12 +148,7 @@ impl<'a> Genotypes<'a> {
         let Some(chosen) = &self.samples else {
             return Ok(stored);
         };
-        let width = self.encoding.bytes_per_marker(chosen.len());
-        let mut bytes = vec![0; width * stored.len()];
-        for (calls, out) in stored.iter().zip(bytes.chunks_exact_mut(width.max(1))) {
-            calls.gather(chosen, out);
-        }
-        Ok(Block { bytes: bytes.into(), samples: chosen.len(), ..stored })
+        Ok(Block { bytes: gather(&stored, chosen).into(), samples: chosen.len(), ..stored })
     }
 
     fn stored_bytes(&self, range: Range<usize>) -> Result<Cow<'a, [u8]>> {
@@ -203,8 +199,10 @@ mod tests {
         #![proptest_config(config())]
 
         #[test]
-        fn a_view_holds_the_dosages_that_were_packed(panel in Panel::arbitrary(), step in 1..4usize) {
-            let samples: Vec<_> = (0..panel.samples).rev().step_by(step).collect();
+        fn a_view_holds_the_dosages_that_were_packed(panel in Panel::arbitrary(), step in 1..4usize, gap in 1..60usize) {
+            let scattered = (0..panel.samples).rev().step_by(step).collect();
+            let in_runs = (0..panel.samples).filter(|sample| sample % gap != 1).collect();
+            let samples: Vec<_> = if gap % 2 == 0 { scattered } else { in_runs };
             let markers: Vec<_> = (0..panel.markers).step_by(step).collect();
             let view = panel.genotypes().select_samples(samples.clone())?.select_markers(markers.clone())?;
             let mut decoded = vec![0.0; samples.len()];
