@@ -8,6 +8,9 @@ export PATH="$PATH:$HOME/.cargo/bin"
 build="$root/.build/R-$(R --version | sed -nE '1s/.*version ([0-9]+\.[0-9]+).*/\1/p')"
 mkdir -p "$build/library"
 export R_LIBS="$build/library${R_LIBS:+:$R_LIBS}"
+# R CMD INSTALL sets this, and extendr is compiled again whenever it changes.
+R_INCLUDE_DIR=$(R CMD sh -c 'echo "$R_INCLUDE_DIR"')
+export R_INCLUDE_DIR
 export PLEIOSCAN_TARGET_DIR="$build/target"
 export CARGO_TARGET_DIR="$build/target"
 
