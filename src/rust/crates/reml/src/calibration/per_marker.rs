@@ -1,13 +1,13 @@
 //! The correction of each marker, in lanes.
 
 use faer::Mat;
-use pulp::{Simd, WithSimd};
 
 use super::tables::information_lost;
 use super::{Spread, Tables};
 use crate::frame::Frame;
 use crate::lanes::{
-    Grid, Lanes, Shape, add_scaled, eliminate, invert_factor, row_products, write_lane,
+    AnyWidth, Grid, Lanes, Shape, Simd, add_scaled, eliminate, invert_factor, row_products,
+    write_lane,
 };
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -18,7 +18,7 @@ pub struct Corrections(Grid<f64>);
 impl Corrections {
     /// `squares` holds G_k[x, x] of a marker in each column.
     pub fn new(tables: &Tables, frame: &Frame, squares: &Mat<f64>, terms: usize) -> Self {
-        frame.design.arch.dispatch(Block { tables, frame, squares, terms })
+        Block { tables, frame, squares, terms }.run_on(frame.design.arch)
     }
 
     pub fn joint(&self, marker: usize) -> (Spread, f64) {
@@ -39,22 +39,26 @@ struct Block<'a> {
     terms: usize,
 }
 
-impl WithSimd for Block<'_> {
+impl AnyWidth for Block<'_> {
     type Output = Corrections;
 
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Corrections {
+    fn run<S: Simd>(self, zero: Lanes<S>) -> Corrections {
         let (markers, size) = (self.squares.ncols(), self.terms * self.frame.design.traits);
         let mut corrections = Grid::new(markers, 3 + 2 * size, 0.0);
-        let mut batch = Batch::new(&self, Lanes::zero(simd));
+        let mut batch = Batch::new(&self, zero);
         for first in (0..markers).step_by(Lanes::<S>::COUNT) {
             let lanes = (first..markers).take(Lanes::<S>::COUNT).enumerate();
             for (lane, marker) in lanes.clone() {
                 write_lane(batch.squares.cells_mut(), lane, self.squares.col_as_slice(marker));
             }
-            batch.sum_tables(&self);
-            batch.correct_joint();
-            batch.correct_effects(self.frame);
+            zero.vectorize(
+                #[inline(always)]
+                || {
+                    batch.sum_tables(&self);
+                    batch.correct_joint();
+                    batch.correct_effects(self.frame);
+                },
+            );
             for (lane, marker) in lanes {
                 crate::lanes::read_lane(&batch.results, lane, &mut corrections[marker]);
             }

@@ -6,16 +6,18 @@
 
 use std::ops::Range;
 
-use pulp::Simd;
-
-use super::{Grid, Lanes};
+use super::{Grid, Lanes, Simd};
 
 const TILE: usize = 4;
 
-/// Up to [`TILE`] rows, cut to `columns`. The last repeats where there are too few.
+/// Up to `ROWS` rows, cut to `columns`. The last repeats where there are too few.
 #[inline(always)]
-fn panel<T: Copy>(grid: &Grid<T>, rows: Range<usize>, columns: Range<usize>) -> [&[T]; TILE] {
-    let mut panel = [&[][..]; TILE];
+fn panel<T: Copy, const ROWS: usize>(
+    grid: &Grid<T>,
+    rows: Range<usize>,
+    columns: Range<usize>,
+) -> [&[T]; ROWS] {
+    let mut panel = [&[][..]; ROWS];
     for (offset, row) in panel.iter_mut().enumerate() {
         *row = &grid[(rows.start + offset).min(rows.end - 1)][columns.clone()];
     }
@@ -23,12 +25,12 @@ fn panel<T: Copy>(grid: &Grid<T>, rows: Range<usize>, columns: Range<usize>) -> 
 }
 
 #[inline(always)]
-fn tile<S: Simd>(
+fn tile<S: Simd, const LEFT: usize, const RIGHT: usize>(
     zero: Lanes<S>,
-    left: [&[Lanes<S>]; TILE],
-    right: [&[Lanes<S>]; TILE],
-) -> [[Lanes<S>; TILE]; TILE] {
-    let mut sums = [[zero; TILE]; TILE];
+    left: [&[Lanes<S>]; LEFT],
+    right: [&[Lanes<S>]; RIGHT],
+) -> [[Lanes<S>; RIGHT]; LEFT] {
+    let mut sums = [[zero; RIGHT]; LEFT];
     for column in 0..left[0].len() {
         for (sums, left) in sums.iter_mut().zip(left) {
             for (sum, right) in sums.iter_mut().zip(right) {
@@ -49,29 +51,52 @@ pub enum Shape {
     LowerOfTriangle,
 }
 
+type Rows<'a, S> = (&'a Grid<Lanes<S>>, Range<usize>);
+
 /// Writes the dot product of the i-th of the `left` rows and the j-th of the `right` to `out[i][j]`.
-#[inline(always)]
 pub fn row_products<S: Simd>(
-    (left, left_rows): (&Grid<Lanes<S>>, Range<usize>),
-    (right, right_rows): (&Grid<Lanes<S>>, Range<usize>),
+    left: Rows<S>,
+    right: Rows<S>,
     shape: Shape,
     zero: Lanes<S>,
     out: &mut Grid<Lanes<S>>,
 ) {
-    for i in (0..left_rows.len()).step_by(TILE) {
+    zero.vectorize(
+        #[inline(always)]
+        || {
+            // Few traits give three or six rows, which tiles of four would pad.
+            if [1, 3, 6].contains(&left.1.len()) {
+                tiled_products::<S, 3>(left, right, shape, zero, out);
+            } else {
+                tiled_products::<S, TILE>(left, right, shape, zero, out);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn tiled_products<S: Simd, const SIDE: usize>(
+    (left, left_rows): Rows<S>,
+    (right, right_rows): Rows<S>,
+    shape: Shape,
+    zero: Lanes<S>,
+    out: &mut Grid<Lanes<S>>,
+) {
+    let mut out = out.view_mut();
+    for i in (0..left_rows.len()).step_by(SIDE) {
         let columns = if shape == Shape::LowerOfTriangle { i } else { 0 }..left.width();
         let count =
-            if shape == Shape::Full { right_rows.len() } else { right_rows.len().min(i + TILE) };
+            if shape == Shape::Full { right_rows.len() } else { right_rows.len().min(i + SIDE) };
         let left = panel(left, left_rows.start + i..left_rows.end, columns.clone());
-        for j in (0..count).step_by(TILE) {
-            let sums = tile(
-                zero,
-                left,
-                panel(right, right_rows.start + j..right_rows.end, columns.clone()),
-            );
-            for (row, sums) in (i..left_rows.len()).zip(sums) {
-                for (cell, sum) in out[row][j..count].iter_mut().zip(sums) {
-                    *cell = sum;
+        for j in (0..count).step_by(SIDE) {
+            let right = panel(right, right_rows.start + j..right_rows.end, columns.clone());
+            let sums = tile::<S, SIDE, SIDE>(zero, left, right);
+            // Constant bounds keep the sums in registers.
+            for (row, sums) in sums.iter().enumerate() {
+                for (column, &sum) in sums.iter().enumerate() {
+                    if i + row < left_rows.len() && j + column < count {
+                        out.put(i + row, j + column, sum);
+                    }
                 }
             }
         }
@@ -81,9 +106,7 @@ pub fn row_products<S: Simd>(
 /// Factors the `rows` that belong to the matrix, and turns each right-hand side b into L⁻¹b.
 #[inline(always)]
 pub fn eliminate<S: Simd>(system: &mut Grid<Lanes<S>>, rows: Range<usize>, zero: Lanes<S>) {
-    for first in rows.clone().step_by(TILE) {
-        eliminate_panel(system, first..rows.end.min(first + TILE), 0, zero);
-    }
+    eliminate_from(system, rows, 0, zero);
 }
 
 /// Writes the transpose of L⁻¹ to the rows from `first` on.
@@ -96,8 +119,24 @@ pub fn invert_factor<S: Simd>(system: &mut Grid<Lanes<S>>, first: usize, zero: L
         for row in start..end {
             system[first + row][row] += 1.0;
         }
-        eliminate_panel(system, first + start..first + end, start, zero);
+        eliminate_from(system, first + start..first + end, start, zero);
     }
+}
+
+fn eliminate_from<S: Simd>(
+    system: &mut Grid<Lanes<S>>,
+    rows: Range<usize>,
+    start: usize,
+    zero: Lanes<S>,
+) {
+    zero.vectorize(
+        #[inline(always)]
+        || {
+            for first in rows.clone().step_by(TILE) {
+                eliminate_panel(system, first..rows.end.min(first + TILE), start, zero);
+            }
+        },
+    );
 }
 
 /// Eliminates a few rows that are zero before the column `start`.
@@ -109,21 +148,51 @@ fn eliminate_panel<S: Simd>(
     zero: Lanes<S>,
 ) {
     let end = system.width().min(rows.end);
+    let lines = std::array::from_fn(|down| (rows.start + down).min(rows.end - 1));
     for first in (start..end).step_by(TILE) {
-        let known = tile(
-            zero,
-            panel(system, rows.clone(), start..first),
-            panel(system, first..end, start..first),
-        );
-        for column in first..end.min(first + TILE) {
-            for row in rows.start.max(column)..rows.end {
-                let known = known[row - rows.start][column - first];
-                let known =
-                    known.plus_dot(&system[row][first..column], &system[column][first..column]);
-                let rest = system[row][column] - known;
-                system[row][column] =
-                    if row == column { rest.sqrt().recip() } else { rest * system[column][column] };
-            }
+        let mut sums = [[zero; TILE]; TILE];
+        if first > start {
+            let left = panel(system, rows.clone(), start..first);
+            sums = tile(zero, left, panel(system, first..end, start..first));
+        }
+        // A loop over the columns is not unrolled, and would leave the tile in memory.
+        finish_column::<S, 0>(system, lines, first..end, &mut sums);
+        finish_column::<S, 1>(system, lines, first..end, &mut sums);
+        finish_column::<S, 2>(system, lines, first..end, &mut sums);
+        finish_column::<S, 3>(system, lines, first..end, &mut sums);
+    }
+}
+
+/// Turns a column of `sums` from the products of the earlier tiles into entries of the result.
+#[inline(always)]
+fn finish_column<S: Simd, const ACROSS: usize>(
+    system: &mut Grid<Lanes<S>>,
+    rows: [usize; TILE],
+    columns: Range<usize>,
+    sums: &mut [[Lanes<S>; TILE]; TILE],
+) {
+    let (first, column) = (columns.start, columns.start + ACROSS);
+    if column >= columns.end {
+        return;
+    }
+    let (width, cells) = (system.width(), system.cells_mut());
+    let pivot_row = &cells[column * width + first..][..=ACROSS];
+    for (sums, row) in sums.iter_mut().zip(rows) {
+        let known = sums[ACROSS].plus_dot(&pivot_row[..ACROSS], &sums[..ACROSS]);
+        sums[ACROSS] = cells[row * width + column] - known;
+    }
+    if rows[0] == first {
+        let inverse = sums[ACROSS][ACROSS].sqrt().recip();
+        for (sums, row) in sums.iter_mut().zip(rows).skip(ACROSS + 1) {
+            sums[ACROSS] = sums[ACROSS] * inverse;
+            cells[row * width + column] = sums[ACROSS];
+        }
+        cells[column * width + column] = inverse;
+    } else {
+        let inverse = pivot_row[ACROSS];
+        for (sums, row) in sums.iter_mut().zip(rows) {
+            sums[ACROSS] = sums[ACROSS] * inverse;
+            cells[row * width + column] = sums[ACROSS];
         }
     }
 }

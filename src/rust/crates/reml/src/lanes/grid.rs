@@ -1,6 +1,6 @@
 //! A row-major table.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Deref, Index, IndexMut, Range};
 
 #[derive(Clone)]
 pub struct Grid<T> {
@@ -16,6 +16,16 @@ impl<T: Copy> Grid<T> {
     #[inline(always)]
     pub fn width(&self) -> usize {
         self.width
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> View<&[T]> {
+        View { cells: &self.cells, width: self.width }
+    }
+
+    #[inline(always)]
+    pub fn view_mut(&mut self) -> View<&mut [T]> {
+        View { cells: &mut self.cells, width: self.width }
     }
 
     #[inline(always)]
@@ -57,5 +67,26 @@ impl<T> IndexMut<usize> for Grid<T> {
     #[inline(always)]
     fn index_mut(&mut self, row: usize) -> &mut [T] {
         &mut self.cells[row * self.width..][..self.width]
+    }
+}
+
+/// For loops over single cells, which would read a grid's place and width again after each write.
+#[derive(Clone, Copy)]
+pub struct View<Cells> {
+    cells: Cells,
+    width: usize,
+}
+
+impl<T: Copy, Cells: Deref<Target = [T]>> View<Cells> {
+    #[inline(always)]
+    pub fn at(&self, row: usize, column: usize) -> T {
+        self.cells[row * self.width + column]
+    }
+}
+
+impl<T> View<&mut [T]> {
+    #[inline(always)]
+    pub fn put(&mut self, row: usize, column: usize, value: T) {
+        self.cells[row * self.width + column] = value;
     }
 }

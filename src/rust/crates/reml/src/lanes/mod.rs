@@ -4,17 +4,22 @@
 
 mod cholesky;
 mod grid;
+mod square;
+mod width;
 
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 pub use cholesky::{Shape, back_substitute, eliminate, invert_factor, row_products};
-pub use grid::Grid;
-use pulp::Simd;
+pub use grid::{Grid, View};
+pub(crate) use square::with_room;
+pub use square::{MOST_TRAITS, Square};
+pub use width::{AnyWidth, Simd};
 
 #[derive(Clone, Copy)]
 pub struct Lanes<S: Simd> {
     simd: S,
     values: S::f64s,
+    _alignment: [S::Aligned; 0],
 }
 
 /// A number that differs between lanes, or one that they share.
@@ -41,12 +46,12 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        Self { simd, values: bytemuck::Zeroable::zeroed() }
+        Self { simd, values: bytemuck::Zeroable::zeroed(), _alignment: [] }
     }
 
-    /// Runs `work` with the lanes' instructions enabled. The `FnOnce` bound matters: without it a
-    /// closure is called through a shim that is not inlined, and is fifty times slower.
-    #[inline(always)]
+    /// Runs `work` as a function of its own, with the lanes' instructions enabled. The `FnOnce` bound
+    /// matters: without it a closure is called through a shim, and is fifty times slower.
+    #[inline(never)]
     pub fn vectorize(self, work: impl FnOnce()) {
         self.simd.vectorize(work);
     }
@@ -158,14 +163,6 @@ pub fn add_scaled<S: Simd>(
 ) {
     for (sum, &value) in sums.iter_mut().zip(values) {
         *sum = sum.plus_product(factor, value);
-    }
-}
-
-/// `sums += a * b`, element by element.
-#[inline(always)]
-pub fn add_products<S: Simd>(sums: &mut [Lanes<S>], a: &[impl Operand<S>], b: &[Lanes<S>]) {
-    for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
-        *sum = sum.plus_product(a, b);
     }
 }
 

@@ -1,21 +1,19 @@
 //! The gradient and curvature of −2 log L in the entries of F and E.
 
-use pulp::Simd;
-
-use super::{Moments, Precision};
+use super::{MarkerTerm, Moments, Precision};
 use crate::frame::Frame;
-use crate::lanes::{Grid, Lanes, Shape, add_scaled, row_products};
+use crate::lanes::{Grid, Lanes, Shape, Simd, Square, add_scaled, row_products, with_room};
 use crate::nodes::Nodes;
 use crate::symmetric::{pair, pairs, triangle};
 
 /// Each is Σ m_p m_q tr(Δ_p W Δ_q Q) − t' C t, with its own Q_k.
 #[derive(Clone, Copy)]
-pub enum Curvature {
+pub enum Curvature<'a, S: Simd> {
     /// Q = W R W gives twice the average information, from which ASReml takes standard errors.
     AverageInformation,
     /// Q = W (2R + T) W − ω W gives the Hessian, but for a term whose size depends on the number
-    /// of fixed effects and not on that of the samples.
-    Observed,
+    /// of fixed effects and not on that of the samples. The marker's share of it may be added.
+    Observed(Option<&'a MarkerTerm<S>>),
 }
 
 pub struct Derivatives<'a, S: Simd> {
@@ -26,10 +24,6 @@ pub struct Derivatives<'a, S: Simd> {
     nodes: &'a Nodes,
     held: Vec<Vec<f64>>,
     stiffness: f64,
-    /// W R W and W T W.
-    residual: Grid<Lanes<S>>,
-    leverage: Grid<Lanes<S>>,
-    half: Grid<Lanes<S>>,
     /// Q_k times σ_k to the powers 0, 1 and 2.
     middle: Grid<Lanes<S>>,
     /// The sums over nodes of each entry of W times each row of `middle`.
@@ -48,9 +42,6 @@ impl<'a, S: Simd> Derivatives<'a, S> {
             nodes: &design.nodes,
             held: frame.held_residuals(),
             stiffness: design.degrees_of_freedom(),
-            residual: Grid::new(entries, nodes, zero),
-            leverage: Grid::new(entries, nodes, zero),
-            half: Grid::new(design.traits, nodes, zero),
             middle: Grid::new(3 * entries, nodes, zero),
             products: Grid::new(entries, 3 * entries, zero),
             zero,
@@ -65,20 +56,8 @@ impl<'a, S: Simd> Derivatives<'a, S> {
         precision: &Precision<S>,
         moments: &Moments<S>,
     ) {
-        precision.sandwich(&moments.residual, &mut self.half, &mut self.residual);
-        precision.sandwich(&moments.leverage, &mut self.half, &mut self.leverage);
+        with_room!(self.zero, precision.traits, ROOM => self.sum_gradient::<ROOM>(precision, moments));
         let entries = triangle(precision.traits);
-        for entry in 0..entries {
-            let (mut genetic, mut residual) = (self.zero, self.zero);
-            for node in 0..self.nodes.len() {
-                let expected = precision.entries[entry][node] * self.nodes.counts[node];
-                let excess = expected - self.residual[entry][node] - self.leverage[entry][node];
-                genetic = genetic.plus_product(excess, self.nodes.values[node]);
-                residual += excess;
-            }
-            self.gradient[entry] = genetic * 2.0;
-            self.gradient[entries + entry] = residual * 2.0;
-        }
 
         // The likelihood is flat along a held entry, so a quadratic penalty leads it to zero.
         self.penalty = self.zero;
@@ -93,30 +72,90 @@ impl<'a, S: Simd> Derivatives<'a, S> {
         }
     }
 
-    /// Follows [`Self::update_gradient`].
+    #[inline(always)]
+    fn sum_gradient<const ROOM: usize>(&mut self, precision: &Precision<S>, moments: &Moments<S>) {
+        let square = || Square::<S, ROOM>::new(precision.traits, self.zero);
+        let (mut weights, mut middle) = (square(), square());
+        let (mut genetic, mut residual) = (square().rows, square().rows);
+        let [w, r, t] = [&precision.entries, &moments.residual, &moments.leverage].map(Grid::view);
+        for (node, (&value, &count)) in self.nodes.values.iter().zip(&self.nodes.counts).enumerate()
+        {
+            weights.read(w, node);
+            middle.fill(
+                #[inline(always)]
+                |entry| r.at(entry, node) + t.at(entry, node),
+            );
+            weights.sandwich(&mut middle);
+            weights.for_entries(
+                #[inline(always)]
+                |a, b, _| {
+                    let excess = (-middle.rows[a][b]).plus_product(weights.rows[a][b], count);
+                    genetic[a][b] = genetic[a][b].plus_product(excess, value);
+                    residual[a][b] += excess;
+                },
+            );
+        }
+        weights.for_entries(
+            #[inline(always)]
+            |a, b, entry| {
+                self.gradient[entry] = genetic[a][b] * 2.0;
+                self.gradient[triangle(precision.traits) + entry] = residual[a][b] * 2.0;
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn write_middle<const ROOM: usize>(
+        &mut self,
+        kind: Curvature<S>,
+        precision: &Precision<S>,
+        moments: &Moments<S>,
+    ) {
+        let square = || Square::<S, ROOM>::new(precision.traits, self.zero);
+        let (mut weights, mut middle) = (square(), square());
+        let entries = triangle(weights.traits());
+        let (observed, marker) = match kind {
+            Curvature::AverageInformation => (0.0, None),
+            Curvature::Observed(marker) => (1.0, marker.map(|own| own.leverage.view())),
+        };
+        let mut out = self.middle.view_mut();
+        let [w, r, t] = [&precision.entries, &moments.residual, &moments.leverage].map(Grid::view);
+        for (node, (&value, &count)) in self.nodes.values.iter().zip(&self.nodes.counts).enumerate()
+        {
+            weights.read(w, node);
+            middle.fill(
+                #[inline(always)]
+                |entry| {
+                    let residual = r.at(entry, node);
+                    let mut more = residual + t.at(entry, node);
+                    if let Some(marker) = marker {
+                        more += marker.at(entry, node);
+                    }
+                    residual.plus_product(more, observed)
+                },
+            );
+            weights.sandwich(&mut middle);
+            weights.for_entries(
+                #[inline(always)]
+                |a, b, entry| {
+                    let q = middle.rows[a][b].plus_product(weights.rows[a][b], -observed * count);
+                    out.put(entry, node, q);
+                    out.put(entries + entry, node, q * value);
+                    out.put(2 * entries + entry, node, q * (value * value));
+                },
+            );
+        }
+    }
+
     #[inline(always)]
     pub fn update_curvature(
         &mut self,
-        kind: Curvature,
+        kind: Curvature<S>,
         precision: &Precision<S>,
         moments: &Moments<S>,
     ) {
         let (traits, entries) = (precision.traits, triangle(precision.traits));
-        for entry in 0..entries {
-            for (node, (&value, &count)) in
-                self.nodes.values.iter().zip(&self.nodes.counts).enumerate()
-            {
-                let residual = self.residual[entry][node];
-                let middle = match kind {
-                    Curvature::AverageInformation => residual,
-                    Curvature::Observed => (self.leverage[entry][node].plus_product(residual, 2.0))
-                        .plus_product(precision.entries[entry][node], -count),
-                };
-                self.middle[entry][node] = middle;
-                self.middle[entries + entry][node] = middle * value;
-                self.middle[2 * entries + entry][node] = middle * (value * value);
-            }
-        }
+        with_room!(self.zero, traits, ROOM => self.write_middle::<ROOM>(kind, precision, moments));
         row_products(
             (&precision.entries, 0..entries),
             (&self.middle, 0..3 * entries),
@@ -125,24 +164,32 @@ impl<'a, S: Simd> Derivatives<'a, S> {
             &mut self.products,
         );
 
+        let (sums, absorbed) = (self.products.view(), moments.absorbed.view());
+        let mut curvature = self.curvature.view_mut();
         for (p, (a, b)) in pairs(traits).enumerate() {
             for (q, (c, e)) in pairs(traits).take(p + 1).enumerate() {
                 let (ac, ae, bc, be) = (pair(a, c), pair(a, e), pair(b, c), pair(b, e));
-                for (row, column, power) in [
-                    (p, q, 2),
-                    (entries + p, q, 1),
-                    (entries + q, p, 1),
-                    (entries + p, entries + q, 0),
-                ] {
-                    let (sums, at) = (&self.products, power * entries);
-                    let trace = sums[bc][at + ae]
-                        + sums[be][at + ac]
-                        + sums[ac][at + be]
-                        + sums[ae][at + bc];
-                    let value = trace - moments.absorbed[row][column];
-                    self.curvature[row][column] = value;
-                    self.curvature[column][row] = value;
+                let mut traces = [self.zero; 3];
+                for (power, trace) in traces.iter_mut().enumerate() {
+                    let at = power * entries;
+                    *trace = (sums.at(bc, at + ae) + sums.at(be, at + ac))
+                        + (sums.at(ac, at + be) + sums.at(ae, at + bc));
                 }
+                let (p_of_e, q_of_e) = (entries + p, entries + q);
+                for &(row, column, power) in
+                    &[(p, q, 2), (p_of_e, q, 1), (q_of_e, p, 1), (p_of_e, q_of_e, 0)]
+                {
+                    let value = traces[power] - absorbed.at(row, column);
+                    curvature.put(row, column, value);
+                    curvature.put(column, row, value);
+                }
+            }
+        }
+        if let Curvature::Observed(Some(marker)) = kind {
+            for (row, column) in pairs(2 * entries) {
+                let value = curvature.at(row, column) - marker.overlap[row][column];
+                curvature.put(row, column, value);
+                curvature.put(column, row, value);
             }
         }
         for direction in &self.held {

@@ -5,17 +5,18 @@
 //! of a symmetric matrix have a column for each node, so that the innermost loops run over nodes.
 
 mod derivatives;
+mod marker_term;
 mod precision;
 mod summed;
 mod summed_moments;
 
 pub use derivatives::{Curvature, Derivatives};
+pub use marker_term::MarkerTerm;
 pub use precision::Precision;
-use pulp::Simd;
 pub use summed::{MarkerSums, Summed};
 
 use crate::design::Design;
-use crate::lanes::{Grid, Lanes};
+use crate::lanes::{Grid, Lanes, Simd};
 use crate::symmetric::triangle;
 
 /// What is left to know of the data once the fixed effects are fitted at given F and E.
@@ -59,4 +60,9 @@ pub trait FixedEffects<S: Simd> {
 
     /// Fits them by generalised least squares at the packed F and E.
     fn fit(&mut self, covariances: &[Lanes<S>], precision: &Precision<S>, moments: &mut Moments<S>);
+
+    /// Follows [`Self::fit`]. `wanted` is one in the lanes that want it, and otherwise zero.
+    fn marker_term(&mut self, _: &Precision<S>, _wanted: Lanes<S>) -> Option<&MarkerTerm<S>> {
+        None
+    }
 }

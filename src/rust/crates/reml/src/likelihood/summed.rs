@@ -3,13 +3,12 @@
 //! The equations hold the design's columns z, then the marker's terms x for each trait.
 
 use faer::{Mat, MatRef};
-use pulp::Simd;
 
 use super::summed_moments::Scratch;
-use super::{FixedEffects, Moments, Precision};
+use super::{FixedEffects, MarkerTerm, Moments, Precision};
 use crate::frame::Frame;
 use crate::lanes::{
-    Grid, Lanes, Shape, add_scaled, assign, back_substitute, eliminate, invert_factor,
+    Grid, Lanes, Shape, Simd, add_scaled, assign, back_substitute, eliminate, invert_factor,
     row_products, write_lane,
 };
 use crate::symmetric::{pair, pairs, triangle};
@@ -59,6 +58,8 @@ pub struct Summed<'a, S: Simd> {
     /// The lower triangle of C.
     pub(super) inverse: Grid<Lanes<S>>,
     pub(super) scratch: Scratch<S>,
+    /// Made when it is first wanted.
+    marker_term: Option<MarkerTerm<S>>,
     pub(super) zero: Lanes<S>,
 }
 
@@ -85,6 +86,7 @@ impl<'a, S: Simd> Summed<'a, S> {
             coefficients: vec![zero; size],
             inverse: Grid::new(size, size, zero),
             scratch: Scratch::new(design, zero),
+            marker_term: None,
             zero,
         }
     }
@@ -236,5 +238,25 @@ impl<S: Simd> FixedEffects<S> for Summed<'_, S> {
                 self.sum_leverages(moments);
             },
         );
+    }
+
+    fn marker_term(
+        &mut self,
+        precision: &Precision<S>,
+        wanted: Lanes<S>,
+    ) -> Option<&MarkerTerm<S>> {
+        if self.terms == 0 {
+            return None;
+        }
+        let (design, first_working) = (self.frame.design, 2 * self.system.width() + 1);
+        let term = self.marker_term.get_or_insert_with(|| {
+            MarkerTerm::new(design.traits, self.terms, design.nodes.len(), self.zero)
+        });
+        let working = |parameter| &self.system[first_working + parameter][design.columns.ncols()..];
+        self.zero.vectorize(
+            #[inline(always)]
+            || term.update((precision, &design.nodes), &self.squares, working, wanted),
+        );
+        Some(term)
     }
 }

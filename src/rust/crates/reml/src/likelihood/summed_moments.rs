@@ -2,11 +2,12 @@
 //!
 //! ρ_k[v] = G_k[v, residuals] is the vector over traits from which both R_k and t_p follow.
 
-use pulp::Simd;
-
+use super::marker_term::write_marker_leverage;
 use super::{Moments, Precision, Summed};
 use crate::design::Design;
-use crate::lanes::{Grid, Lanes, Shape, add_products, add_scaled, assign, eliminate, row_products};
+use crate::lanes::{
+    Grid, Lanes, Shape, Simd, Square, add_scaled, assign, eliminate, row_products, with_room,
+};
 use crate::symmetric::{pair, pairs, triangle};
 
 /// The side of a sum G_k[v, ·].
@@ -39,6 +40,29 @@ impl<S: Simd> Scratch<S> {
             outer: Grid::new(triangle(traits), 2 * traits, zero),
         }
     }
+
+    #[inline(always)]
+    fn weigh<const ROOM: usize>(
+        &mut self,
+        precision: &Precision<S>,
+        nodes: &[f64],
+        zero: Lanes<S>,
+    ) {
+        let (mut weights, mut rho) = (Square::<S, ROOM>::new(precision.traits, zero), [zero; ROOM]);
+        let (traits, entries) = (weights.traits(), precision.entries.view());
+        let (sums, mut out) = (self.rho.view(), self.weighted.view_mut());
+        for (node, &value) in nodes.iter().enumerate() {
+            weights.read(entries, node);
+            for (a, cell) in rho.iter_mut().enumerate().take(traits) {
+                *cell = sums.at(a, node);
+            }
+            for a in 0..traits {
+                let weighted = weights.row_times(a, &rho);
+                out.put(a, node, weighted * value);
+                out.put(traits + a, node, weighted);
+            }
+        }
+    }
 }
 
 impl<S: Simd> Summed<'_, S> {
@@ -48,7 +72,9 @@ impl<S: Simd> Summed<'_, S> {
         let (frame, traits) = (self.frame, self.frame.design.traits);
         let (stride, first_effect) = (self.first_product(1), self.equation(0, 0));
         let Scratch { rho, one, .. } = &mut self.scratch;
-        for index in 0..traits {
+        // Of a trait's sums, only the lower triangle is used.
+        let wanted = if let Vector::Trait(own) = vector { own + 1 } else { traits };
+        for index in 0..wanted {
             match vector {
                 Vector::Trait(own) => {
                     assign(&mut rho[index], &frame.response_sums[pair(own, index)])
@@ -87,7 +113,7 @@ impl<S: Simd> Summed<'_, S> {
                     }
                 }
             }
-            for index in 0..traits {
+            for index in 0..wanted {
                 add_scaled(&mut rho[index], -frame.loadings[group][index], one);
             }
         }
@@ -95,16 +121,10 @@ impl<S: Simd> Summed<'_, S> {
 
     #[inline(always)]
     fn weigh_rho(&mut self, precision: &Precision<S>) {
-        let (traits, Scratch { rho, weighted, .. }) = (precision.traits, &mut self.scratch);
-        for a in 0..traits {
-            weighted[traits + a].fill(self.zero);
-            for b in 0..traits {
-                add_products(&mut weighted[traits + a], precision.entry(a, b), &rho[b]);
-            }
-            for (node, &value) in self.frame.design.nodes.values.iter().enumerate() {
-                weighted[a][node] = weighted[traits + a][node] * value;
-            }
-        }
+        let (scratch, nodes) = (&mut self.scratch, &self.frame.design.nodes.values);
+        with_room!(self.zero, precision.traits, ROOM => {
+            scratch.weigh::<ROOM>(precision, nodes, self.zero)
+        });
     }
 
     /// t_p = Σ m_p (W c)' Δ_p (W ρ) for one equation, whose W c has its entries at `row` of `outer`.
@@ -192,20 +212,13 @@ impl<S: Simd> Summed<'_, S> {
     #[inline(always)]
     pub(super) fn sum_leverages(&mut self, moments: &mut Moments<S>) {
         let (frame, traits) = (self.frame, self.frame.design.traits);
-        moments.leverage.fill(self.zero);
-        for (entry, (a, b)) in pairs(traits).enumerate() {
-            for term in 0..self.terms {
-                for other in 0..self.terms {
-                    let covariance =
-                        moments.effect_covariance[pair(term * traits + a, other * traits + b)];
-                    add_scaled(
-                        &mut moments.leverage[entry],
-                        covariance,
-                        &self.squares[pair(term, other)],
-                    );
-                }
-            }
-        }
+        write_marker_leverage(
+            #[inline(always)]
+            |a, b| moments.effect_covariance[pair(a, b)],
+            (&self.squares, self.terms, traits),
+            self.zero,
+            &mut moments.leverage,
+        );
         for group in 0..frame.design.groups.len() {
             self.sum_half_of_group(group);
             let (loading, half) = (&frame.loadings[group], &self.scratch.of_group);

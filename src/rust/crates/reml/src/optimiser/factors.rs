@@ -4,11 +4,10 @@
 //! that have the fewest entries.
 
 use faer::Mat;
-use pulp::Simd;
 
 use crate::covariances::Covariances;
 use crate::design::Design;
-use crate::lanes::{Grid, Lanes, add_scaled};
+use crate::lanes::{Grid, Lanes, Simd, add_scaled};
 use crate::symmetric::{pair, pairs, triangle};
 
 /// A covariance is singular when a squared diagonal entry of its factor is below this.

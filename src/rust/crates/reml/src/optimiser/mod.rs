@@ -9,11 +9,11 @@ mod step;
 pub use factors::Factors;
 use monitor::{Cancelled, Monitor};
 pub use newton::LEAST_INDEPENDENCE;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::Arch;
 pub use shortfall::Shortfall;
 
 use crate::frame::Frame;
-use crate::lanes::Lanes;
+use crate::lanes::{AnyWidth, Lanes, Simd};
 use crate::likelihood::{FixedEffects, MarkerSums, Summed};
 use crate::rows::{OnRows, RowMarkers};
 
@@ -113,11 +113,11 @@ trait InLanes {
 impl Markers<'_> {
     fn dispatch<W: InLanes>(self, frame: &Frame, work: W) -> W::Output {
         struct Dispatched<'a, W>(Markers<'a>, &'a Frame<'a>, W);
-        impl<W: InLanes> WithSimd for Dispatched<'_, W> {
+        impl<W: InLanes> AnyWidth for Dispatched<'_, W> {
             type Output = W::Output;
 
-            fn with_simd<S: Simd>(self, simd: S) -> W::Output {
-                let (Self(markers, frame, work), zero) = (self, Lanes::zero(simd));
+            fn run<S: Simd>(self, zero: Lanes<S>) -> W::Output {
+                let Self(markers, frame, work) = self;
                 match markers {
                     Markers::Summed(sums) => work.run(&mut Summed::new(frame, sums, zero), zero),
                     Markers::OnRows(rows) => {
@@ -131,6 +131,6 @@ impl Markers<'_> {
             Self::OnRows(RowMarkers { expansion: None, .. }) => Arch::Scalar,
             _ => frame.design.arch,
         };
-        arch.dispatch(Dispatched(self, frame, work))
+        Dispatched(self, frame, work).run_on(arch)
     }
 }

@@ -2,12 +2,11 @@
 //! soon as it is done.
 
 use monitor::Cancelled;
-use pulp::Simd;
 
 use super::objective::Objective;
 use super::step::{Step, Trust};
 use super::{Markers, Report, Search, Solution, Stepping, Verdict};
-use crate::lanes::{Lanes, read_lane};
+use crate::lanes::{Lanes, Simd, read_lane};
 use crate::likelihood::{Curvature, FixedEffects};
 use crate::rows::RowMarkers;
 
@@ -16,6 +15,8 @@ const WIDEST: f64 = 0.7;
 /// A marker is collinear when the other fixed effects leave less than this share of it.
 pub const LEAST_INDEPENDENCE: f64 = 1e-5;
 const MOST_LIFTS: usize = 3;
+/// Beyond these, the marker's own term of the Hessian saves more steps than it costs.
+const USUAL_EVALUATIONS: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Limits {
@@ -98,7 +99,11 @@ pub fn minimise<S: Simd>(
             trust.radius = if accepted { course.radius } else { 0.0 };
         }
         if search.stepping == Stepping::Quick {
-            objective.update_hessian(&trial, search.shortfall);
+            let mut refined = None;
+            for lane in (0..courses.len()).filter(|&lane| courses[lane].is_slow()) {
+                refined.get_or_insert(zero).set(lane, 1.0);
+            }
+            objective.update_hessian(&trial, search.shortfall, refined, fixed);
         }
         if search.stepping != Stepping::Held {
             step.find(&objective.gradient, &objective.hessian, &mut trusts);
@@ -149,6 +154,10 @@ impl Course {
         self.step.fill(0.0);
         (self.marker, self.deviance, self.radius) = (Some(marker), f64::INFINITY, WIDEST);
         (self.evaluations, self.lifts) = (0, 0);
+    }
+
+    fn is_slow(&self) -> bool {
+        self.marker.is_some() && self.evaluations > USUAL_EVALUATIONS
     }
 
     /// Moves to the trial point if it is no worse, and otherwise shortens the step.

@@ -1,10 +1,8 @@
 //! −2 log L with its gradient and Hessian in the entries of the factors.
 
-use pulp::Simd;
-
 use super::{Factors, Shortfall};
 use crate::frame::Frame;
-use crate::lanes::{Grid, Lanes, add_scaled};
+use crate::lanes::{Grid, Lanes, Simd, add_scaled};
 use crate::likelihood::{Curvature, Derivatives, FixedEffects, Moments, Precision};
 
 /// With a larger share of the cells missing, the observed curvature needs its [`Shortfall`].
@@ -73,14 +71,21 @@ impl<'a, S: Simd> Objective<'a, S> {
         );
     }
 
-    /// Follows [`Self::evaluate`] at the same point.
-    pub fn update_hessian(&mut self, point: &[Lanes<S>], shortfall: Option<&Shortfall>) {
-        let observed = shortfall.is_some() || self.frame.design.missing_share() < FEW_MISSING;
-        self.update_curvature(if observed {
-            Curvature::Observed
+    /// Follows [`Self::evaluate`] at the same point. `refined` is one in the lanes that want the
+    /// marker's own term.
+    pub fn update_hessian(
+        &mut self,
+        point: &[Lanes<S>],
+        shortfall: Option<&Shortfall>,
+        refined: Option<Lanes<S>>,
+        fixed: &mut dyn FixedEffects<S>,
+    ) {
+        let kind = if shortfall.is_some() || self.frame.design.missing_share() < FEW_MISSING {
+            Curvature::Observed(refined.and_then(|lanes| fixed.marker_term(&self.precision, lanes)))
         } else {
             Curvature::AverageInformation
-        });
+        };
+        self.update_curvature(kind);
         self.zero.vectorize(
             #[inline(always)]
             || {
@@ -128,7 +133,7 @@ impl<'a, S: Simd> Objective<'a, S> {
         }
     }
 
-    pub fn update_curvature(&mut self, kind: Curvature) {
+    pub fn update_curvature(&mut self, kind: Curvature<S>) {
         self.zero.vectorize(
             #[inline(always)]
             || self.derivatives.update_curvature(kind, &self.precision, &self.moments),

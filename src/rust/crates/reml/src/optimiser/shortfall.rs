@@ -4,13 +4,11 @@
 //! missing its steps are twice too long. That term hardly differs between markers, so it is
 //! measured once, without a marker, from differences of the gradient.
 
-use pulp::Simd;
-
 use super::objective::Objective;
 use super::{Factors, InLanes, Markers};
 use crate::covariances::Covariances;
 use crate::frame::Frame;
-use crate::lanes::{Grid, Lanes, assign};
+use crate::lanes::{Grid, Lanes, Simd, assign};
 use crate::likelihood::{Curvature, FixedEffects};
 use crate::symmetric::pairs;
 
@@ -42,7 +40,7 @@ impl InLanes for Measure<'_> {
 
         assign(&mut objective.covariances, &self.at);
         objective.evaluate_covariances(fixed);
-        objective.update_curvature(Curvature::Observed);
+        objective.update_curvature(Curvature::Observed(None));
         let mut shortfall = Grid::new(size, size, 0.0);
         for (cell, observed) in
             shortfall.cells_mut().iter_mut().zip(objective.derivatives.curvature.cells())

@@ -1,8 +1,6 @@
 //! Newton's step, damped until the Hessian is positive definite and the step is short enough.
 
-use pulp::Simd;
-
-use crate::lanes::{Grid, Lanes, assign, back_substitute, eliminate};
+use crate::lanes::{Grid, Lanes, Simd, assign, back_substitute, eliminate};
 
 /// Dampings are in units of the degrees of freedom, with which the Hessian grows. This one is
 /// always there, for directions in which the likelihood is flat.

@@ -1,13 +1,12 @@
 //! The moments of a marker's fit, from its columns and the response with the design's projected out.
 
 use faer::{Col, Mat, MatRef, Side};
-use pulp::Simd;
 
 use super::weights::{add_row_products, working_terms};
 use super::{Anchor, Expansion, Fields, RowWeights};
 use crate::covariances::Covariances;
 use crate::frame::Frame;
-use crate::lanes::{Lanes, read_lane, write_lane};
+use crate::lanes::{Lanes, Simd, read_lane, write_lane};
 use crate::likelihood::{FixedEffects, Moments, Precision};
 use crate::symmetric::{pack, triangle};
 
