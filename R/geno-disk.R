@@ -106,15 +106,6 @@ make_genotypes <- function(folder, make, source = NULL, replace = FALSE, call = 
   open_store(folder, call)
 }
 
-check_written <- function(done, path, call) {
-  if (!all(done)) {
-    abort_pleioscan("Cannot write {.file {path}}. Does its folder exist, and is it writable?",
-      "file",
-      call = call
-    )
-  }
-}
-
 read_manifest <- function(folder, call) {
   path <- store_file(full_path(folder), "manifest")
   manifest <- if (file.exists(path)) call_rust(rs_read_manifest, path, threads = 1, call = call)

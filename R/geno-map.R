@@ -96,3 +96,49 @@ chromosome_order <- function(chr) {
   })
   chr[order(key, chr, method = "radix")]
 }
+
+placed_markers <- function(geno, fate = "left out", call = caller_env()) {
+  map <- geno$map
+  placed <- !is.na(map$chr) & !is.na(map$pos)
+  if (!any(placed)) {
+    abort_pleioscan(
+      c(
+        "No marker has a chromosome and a position.",
+        i = "Give a {.arg map} to {.fn as_genotypes} or {.fn read_genotypes}."
+      ),
+      "map",
+      call = call
+    )
+  }
+  if (!all(placed)) {
+    inform_pleioscan(
+      "{count_of(sum(!placed), 'unplaced marker')} will be {fate}:
+       {examples(map$marker[!placed])}.",
+      "unplaced"
+    )
+  }
+  chromosomes <- chromosome_order(map$chr[placed])
+  group <- match(map$chr[placed], chromosomes)
+  list(
+    markers = which(placed)[order(group, map$pos[placed])], chromosomes = chromosomes,
+    sizes = tabulate(group)
+  )
+}
+
+read_map <- function(map, threads, call = caller_env()) {
+  if (rlang::is_string(map)) {
+    path <- existing_file(map, call)
+    return(map_tibble(call_rust(rs_read_map, path, threads = threads, call = call)))
+  }
+  if (!is.null(map)) {
+    check_class(map, "data.frame", "a data frame or the path of a file", call = call)
+    known <- call_rust(rs_map_columns, enc2utf8(names(map)), threads = 1)
+    stats::setNames(as.data.frame(map)[!is.na(known)], known[!is.na(known)])
+  }
+}
+
+map_tibble <- function(columns) {
+  names(columns)[names(columns) == "reference"] <- "ref"
+  expand <- function(column) if (is.list(column)) column$levels[column$codes] else column
+  tibble::new_tibble(lapply(columns[!vapply(columns, is.null, TRUE)], expand))
+}

@@ -100,17 +100,6 @@ genotype_files <- function(path, call) {
   }, "", USE.NAMES = FALSE)
 }
 
-existing_file <- function(path, call = caller_env()) {
-  if (!utils::file_test("-f", path)) {
-    abort_pleioscan("There is no file {.file {path}}.", "file", call = call)
-  }
-  full_path(path)
-}
-
-full_path <- function(path) {
-  enc2utf8(normalizePath(path, winslash = "/", mustWork = FALSE))
-}
-
 # The calls go to the file `target`, or without one to memory; PLINK's stay where they are.
 read_files <- function(files, settings, target, threads, call) {
   if (length(files) == 1) {
@@ -139,22 +128,4 @@ read_file <- function(paths, settings, target, threads, call) {
     read(rs_read_genotypes, paths, settings, target, scratch)
   }
   panel_genotypes(panel, basename(paths[1]))
-}
-
-read_map <- function(map, threads, call = caller_env()) {
-  if (rlang::is_string(map)) {
-    path <- existing_file(map, call)
-    return(map_tibble(call_rust(rs_read_map, path, threads = threads, call = call)))
-  }
-  if (!is.null(map)) {
-    check_class(map, "data.frame", "a data frame or the path of a file", call = call)
-    known <- call_rust(rs_map_columns, enc2utf8(names(map)), threads = 1)
-    stats::setNames(as.data.frame(map)[!is.na(known)], known[!is.na(known)])
-  }
-}
-
-map_tibble <- function(columns) {
-  names(columns)[names(columns) == "reference"] <- "ref"
-  expand <- function(column) if (is.list(column)) column$levels[column$codes] else column
-  tibble::new_tibble(lapply(columns[!vapply(columns, is.null, TRUE)], expand))
 }

@@ -58,16 +58,3 @@ correlation_titles <- function(types) {
     paste0(toupper(substr(types, 1, 1)), substring(types, 2))
   )
 }
-
-# Values past the limit take the colour of the limit.
-diverging_fill <- function(name, limit) {
-  ggplot2::scale_fill_gradient2(
-    name,
-    low = plot_colours[["vermilion"]],
-    mid = "grey97",
-    high = plot_colours[["blue"]],
-    limits = c(-limit, limit),
-    oob = function(x, range) pmin(pmax(x, range[1]), range[2]),
-    na.value = "grey75"
-  )
-}

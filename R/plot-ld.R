@@ -98,14 +98,3 @@ position_ruler <- function(map) {
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0.02, 0)))
   )
 }
-
-# The unit for an axis that reaches `largest`. Small numbers may be centimorgans, so they get none.
-map_unit <- function(largest) {
-  if (largest >= 2e6) {
-    list(size = 1e6, label = " (Mb)")
-  } else if (largest >= 5e3) {
-    list(size = 1e3, label = " (kb)")
-  } else {
-    list(size = 1, label = "")
-  }
-}

@@ -139,11 +139,3 @@ stack_tables <- function(tables) {
     unlist(lapply(tables, `[[`, column), use.names = FALSE)
   }))
 }
-
-# One tibble from `columns(fit, trait)` of each fit, led by the trait.
-stack_traits <- function(fits, columns) {
-  stack_tables(Map(function(fit, trait) {
-    table <- columns(fit, trait)
-    c(list(trait = rep(trait, length(table[[1]]))), table)
-  }, fits, names(fits)))
-}

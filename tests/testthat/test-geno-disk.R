@@ -101,3 +101,15 @@ test_that("a store is never half made, misread or put over other files", {
   writeLines(sub("\"version\": 1", "\"version\": 2", readLines(manifest)), manifest)
   expect_file_error(read_genotypes(folder), "version 2")
 })
+
+test_that("genotypes on disk give the same results as in memory", {
+  withr::local_seed(4)
+  geno <- mapped(chained_dosages(50, 700, missing = 0.05), rep(1:2, each = 350))
+  path <- file.path(withr::local_tempdir(), "panel.bed")
+  quietly(write_genotypes(geno, path))
+  on_disk <- quietly(read_genotypes(path, on_disk = TRUE))
+  seeded <- function(geno) withr::with_seed(1, ancestry(geno, 2, starts = 1))
+  for (task in list(kinship_matrix, genotype_pca, effective_tests, ld_blocks, ld_decay, seeded)) {
+    expect_equal(task(on_disk), task(geno))
+  }
+})

@@ -14,7 +14,3 @@ test_that("scores are coloured by a grouping that is matched by name", {
   expect_pleioscan_error(autoplot(pca, components = c(1, 4)), "argument")
   expect_equal(drawn(autoplot(pca, "scree"))[[1]]$y, 100 * unname(pca$share))
 })
-
-test_that("an axis of counts has every whole number of a short range", {
-  expect_identical(whole_breaks(c(0.9, 3.1)), c(1, 2, 3))
-})

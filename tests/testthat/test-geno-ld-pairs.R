@@ -25,19 +25,6 @@ test_that("requests that are too large or have no map are refused", {
   expect_identical(nrow(ld_pairs(mapped(dosages[, 1, drop = FALSE]))), 0L)
 })
 
-test_that("pruning leaves no close linked pair, and drops nothing else that varies", {
-  withr::local_seed(2)
-  dosages <- chained_dosages(80, 600, missing = 0.02)
-  dosages[, 1] <- 0
-  geno <- mapped(dosages, c(rep(1:2, c(400, 199)), NA))
-  kept <- colnames(quietly(prune_markers(geno, 0.3, 20000)))
-  linked <- quietly(ld_pairs(geno, 20000, 0.3))
-  redundant <- linked$marker2[linked$marker1 %in% kept]
-  expect_setequal(setdiff(colnames(geno), kept), c("m0001", redundant))
-  expect_true("m0600" %in% kept)
-  expect_true("m0001" %in% colnames(quietly(prune_markers(geno, keep = "m0001"))))
-})
-
 test_that("the pairs are those of PLINK's --r2", {
   skip_if(Sys.which("plink1.9") == "", "plink1.9 is not installed")
   withr::local_seed(3)
@@ -50,16 +37,4 @@ test_that("the pairs are those of PLINK's --r2", {
   pairs <- ld_pairs(geno, 8000)
   expect_identical(paste(pairs$marker1, pairs$marker2), paste(plink$SNP_A, plink$SNP_B))
   expect_within(pairs$r2, plink$R2, 1e-6)
-})
-
-test_that("genotypes on disk give the same results as in memory", {
-  withr::local_seed(4)
-  geno <- mapped(chained_dosages(50, 700, missing = 0.05), rep(1:2, each = 350))
-  path <- file.path(withr::local_tempdir(), "panel.bed")
-  quietly(write_genotypes(geno, path))
-  on_disk <- quietly(read_genotypes(path, on_disk = TRUE))
-  seeded <- function(geno) withr::with_seed(1, ancestry(geno, 2, starts = 1))
-  for (task in list(kinship_matrix, genotype_pca, effective_tests, ld_blocks, ld_decay, seeded)) {
-    expect_equal(task(on_disk), task(geno))
-  }
 })

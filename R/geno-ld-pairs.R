@@ -1,0 +1,55 @@
+#' Linkage disequilibrium within windows
+#'
+#' Lists the pairs of markers on one chromosome that are close and correlated, as PLINK's `--r2`
+#' does. The measure is that of [ld_matrix()]. Unplaced markers are left out, with a message.
+#'
+#' The limits are 100 billion pairs to compare and 50 million to list.
+#'
+#' @inheritParams kinship_matrix
+#' @param window The greatest distance between two markers, in the map's units.
+#' @param min_r2 The least r squared to list.
+#' @return A tibble in map order: `chr`, `marker1`, `marker2`, `distance`, `r` and `r2`.
+#' @examples
+#' set.seed(1)
+#' ld_pairs(simulate_study(accessions = 100, markers = 1200)$genotypes, min_r2 = 0.5)
+#' @export
+ld_pairs <- function(geno, window = 1e6, min_r2 = 0.2, threads = NULL) {
+  check_genotypes(geno)
+  check_number(window, 0)
+  check_number(min_r2, 0, 1)
+  layout <- ld_windows(geno, window)
+  most <- 5e7
+  check_pair_count(layout, if (min_r2 == 0) most else 1e11)
+  map <- geno$map[layout$markers, c("marker", "chr", "pos")]
+  pairs <- call_rust(
+    rs_ld_pairs, geno_view(geno), layout, as.double(map$pos), min_r2 - r2_rounding, most,
+    label = "Linkage disequilibrium", threads = threads
+  )
+  if (is.null(pairs)) {
+    abort_pleioscan(
+      c(
+        "More than {big_number(most)} pairs of markers would be listed.",
+        i = "Raise {.arg min_r2} or narrow {.arg window}."
+      ),
+      "too_large"
+    )
+  }
+  tibble::tibble(
+    chr = map$chr[pairs$first], marker1 = map$marker[pairs$first],
+    marker2 = map$marker[pairs$second], distance = pairs$distance, r = pairs$r, r2 = pairs$r^2
+  )
+}
+
+check_pair_count <- function(layout, most, call = caller_env()) {
+  if (pair_count(layout) > most) {
+    abort_pleioscan(
+      c(
+        "The windows hold {counts[1]} pairs of markers, and the limit is {counts[2]}.",
+        i = "Narrow {.arg window}, or thin the markers."
+      ),
+      "too_large",
+      counts = formatC(c(pair_count(layout), most), format = "f", digits = 0, big.mark = ","),
+      call = call
+    )
+  }
+}

@@ -1,0 +1,32 @@
+#' Prune markers by linkage disequilibrium
+#'
+#' Walks along each chromosome, and drops each marker whose r squared with an earlier kept marker
+#' within `window` is above `r2`. No two of the markers that are left are that close and that
+#' correlated. Constant markers are dropped too. Unplaced markers cannot be judged, and are kept.
+#'
+#' @inheritParams ld_pairs
+#' @param r2 The greatest r squared to allow.
+#' @param keep Names of markers to keep regardless.
+#' @return Genotypes with the markers that are left, in their order.
+#' @examples
+#' set.seed(1)
+#' prune_markers(simulate_study(accessions = 100, markers = 1200)$genotypes, r2 = 0.2)
+#' @export
+prune_markers <- function(geno, r2 = 0.2, window = 1e6, keep = NULL, threads = NULL) {
+  check_genotypes(geno)
+  check_number(r2, 0, 1)
+  check_number(window, 0)
+  if (!is.null(keep)) check_known(keep, colnames(geno), "among the markers")
+  placed <- placed_markers(geno, "kept")
+  layout <- ld_windows(geno, window, placed)
+  independent <- call_rust(rs_ld_prune, geno_view(geno), layout, r2 + r2_rounding,
+    label = "Pruning", threads = threads
+  )
+  kept <- rep(TRUE, ncol(geno))
+  kept[layout$markers] <- FALSE
+  kept[c(layout$markers[independent], match(keep, colnames(geno)))] <- TRUE
+  inform_pleioscan(
+    "Pruning keeps {big_number(sum(kept))} of {count_of(ncol(geno), 'marker')}.", "pruned"
+  )
+  geno[, kept]
+}

@@ -1,0 +1,30 @@
+# Breaks, units and fills that several plots share.
+
+whole_breaks <- function(limits) {
+  breaks <- unique(round(pretty(limits, 10)))
+  breaks[breaks >= 1]
+}
+
+# The unit for an axis that reaches `largest`. Small numbers may be centimorgans, so they get none.
+map_unit <- function(largest) {
+  if (largest >= 2e6) {
+    list(size = 1e6, label = " (Mb)")
+  } else if (largest >= 5e3) {
+    list(size = 1e3, label = " (kb)")
+  } else {
+    list(size = 1, label = "")
+  }
+}
+
+# Values past the limit take the colour of the limit.
+diverging_fill <- function(name, limit) {
+  ggplot2::scale_fill_gradient2(
+    name,
+    low = plot_colours[["vermilion"]],
+    mid = "grey97",
+    high = plot_colours[["blue"]],
+    limits = c(-limit, limit),
+    oob = function(x, range) pmin(pmax(x, range[1]), range[2]),
+    na.value = "grey75"
+  )
+}
