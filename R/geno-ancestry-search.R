@@ -13,7 +13,7 @@ fit_admixture <- function(view, start, tolerance, threads, masked = list()) {
 
 # The proportions of the best of several rough fits, each on at most 8,000 evenly spaced markers.
 best_start <- function(geno, scores, k, starts, threads) {
-  view <- geno_view(geno, markers = round(seq(1, ncol(geno), length.out = min(ncol(geno), 8000))))
+  view <- geno_view(geno, markers = evenly_spaced(ncol(geno), 8000))
   scores <- scores[, seq_len(min(k, ncol(scores))), drop = FALSE]
   fits <- lapply(seq_len(if (k == 1) 1 else starts), function(index) {
     start <- list(proportions = random_start(scores, k))

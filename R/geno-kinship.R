@@ -82,10 +82,3 @@ tidy_kinship <- function(kinship) {
     sample1 = samples[cells[, 1]], sample2 = samples[cells[, 2]], kinship = kinship[cells]
   )
 }
-
-# The row and column of each cell in the upper triangle of a square matrix, row by row.
-triangle_cells <- function(size, diagonal) {
-  rows <- seq_len(size)
-  counts <- size - rows + diagonal
-  cbind(rep(rows, counts), sequence(counts, from = rows + !diagonal))
-}

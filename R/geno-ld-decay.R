@@ -72,7 +72,7 @@ new_decay <- function(sums, level, model, samples) {
     describe_decay(chr, sums, fit_curve(sums), level)
   }, names(groups), groups)
   tables <- lapply(c(bins = "bins", distances = "distances", curves = "curves"), function(name) {
-    stack_columns(lapply(parts, `[[`, name))
+    bind_tibbles(lapply(parts, `[[`, name))
   })
   structure(
     c(tables, list(distance = tables$distances$distance[1], level = level, model = model)),
@@ -111,14 +111,6 @@ crossing <- function(curve, level, span) {
     stats::uniroot(function(x) curve(x) - level, span, tol = 1e-10 * span[2])$root
   }
   list(distance = distance %||% NA_real_, note = note %||% NA_character_)
-}
-
-# One tibble from lists that have the same columns.
-stack_columns <- function(parts) {
-  columns <- lapply(rlang::set_names(names(parts[[1]])), function(name) {
-    unlist(lapply(parts, `[[`, name), use.names = FALSE)
-  })
-  tibble::as_tibble(columns)
 }
 
 #' @rdname ld_decay

@@ -3,8 +3,7 @@
 # Lets a perfect pair reach a limit of 1.
 r2_rounding <- 1e-12
 
-# The placed `markers` in map order, their `chromosomes` with the `sizes` of those, and for each
-# marker the rank of the `last` one within `window` after it.
+# Adds to placed_markers(), for each marker, the rank of the `last` one within `window` after it.
 ld_windows <- function(geno, window, layout = placed_markers(geno, call = call),
                        call = caller_env()) {
   pos <- geno$map$pos[layout$markers]

@@ -46,9 +46,9 @@ with_map <- function(geno, map, call = caller_env()) {
   geno
 }
 
-# The markers' positions in map order. Chromosomes keep the order in which they first come.
-map_order <- function(map) {
-  order(match(map$chr, unique(map$chr)), map$pos, method = "radix")
+# The markers' positions in map order. By default, chromosomes keep the order in which they come.
+map_order <- function(map, chromosomes = unique(map$chr)) {
+  order(match(map$chr, chromosomes), map$pos, method = "radix")
 }
 
 new_map <- function(marker, chr = NULL, pos = NULL, ref = NULL, alt = NULL) {
@@ -97,6 +97,7 @@ chromosome_order <- function(chr) {
   chr[order(key, chr, method = "radix")]
 }
 
+# The placed `markers` in map order, their `chromosomes` and the `sizes` of those.
 placed_markers <- function(geno, fate = "left out", call = caller_env()) {
   map <- geno$map
   placed <- !is.na(map$chr) & !is.na(map$pos)
@@ -141,4 +142,9 @@ map_tibble <- function(columns) {
   names(columns)[names(columns) == "reference"] <- "ref"
   expand <- function(column) if (is.list(column)) column$levels[column$codes] else column
   tibble::new_tibble(lapply(columns[!vapply(columns, is.null, TRUE)], expand))
+}
+
+# At most `most` of the positions 1 to `n`, with both ends.
+evenly_spaced <- function(n, most) {
+  round(seq(1, n, length.out = min(n, most)))
 }

@@ -42,7 +42,8 @@ genotype_pca <- function(geno, k = NULL, scale = FALSE, threads = NULL) {
 leading_components <- function(geno, k, scale, threads, call = caller_env()) {
   samples <- nrow(geno)
   check_square(ncol(geno), "markers", Inf, call = call)
-  check_square(samples, "samples", if (2 * ncol(geno) < samples) Inf else 50000, call = call)
+  most <- if (2 * ncol(geno) < samples) Inf else most_samples
+  check_square(samples, "samples", most, call = call)
   eigen <- call_rust(rs_principal_components, geno_view(geno), min(k, dim(geno)), scale,
     label = "Principal components", threads = threads, call = call
   )
@@ -77,12 +78,6 @@ tidy.pleioscan_pca <- function(x, table = c("scores", "variance"), ...) {
       cumulative = cumsum(unname(x$share))
     )
   )
-}
-
-# A matrix with samples in rows, as a table with its column names in `key` and cells in `value`.
-long_by_sample <- function(matrix, key, value) {
-  columns <- list(rownames(matrix)[row(matrix)], colnames(matrix)[col(matrix)], as.vector(matrix))
-  tibble::as_tibble(stats::setNames(columns, c("sample", key, value)))
 }
 
 #' @export

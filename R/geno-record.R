@@ -30,12 +30,6 @@ add_record <- function(geno, step, type, name, ...) {
   geno
 }
 
-# Stacks tibbles that have the same columns, without the cost of rbind()'s row names.
-bind_tibbles <- function(tables) {
-  tables <- tables[lengths(tables) > 0]
-  if (length(tables) > 0) tibble::new_tibble(do.call(Map, c(list(c), unname(tables))))
-}
-
 describe_record <- function(record) {
   if (is.null(record)) {
     return(NULL)

@@ -27,7 +27,7 @@ autoplot.pleioscan_ancestry <- function(object, type = c("proportions", "errors"
   grouping <- sample_groups(groups, main$sample)
   bars$group <- grouping$values[match(bars$sample, main$sample)]
   bars$sample <- factor(bars$sample, main$sample)
-  bars$population <- factor(bars$population, unique(bars$population))
+  bars$population <- in_order(bars$population)
   named <- nrow(main) <= 60
   ggplot2::ggplot(bars, ggplot2::aes(.data$sample, .data$proportion, fill = .data$population)) +
     ggplot2::geom_col(ggplot2::aes(colour = .data$population),
@@ -53,7 +53,7 @@ plot.pleioscan_ancestry <- function(x, ...) draw_autoplot(x, ...)
 
 # Each sample's row for its largest proportion, by population and then from the purest down.
 main_populations <- function(proportions) {
-  proportions$population <- factor(proportions$population, unique(proportions$population))
+  proportions$population <- in_order(proportions$population)
   main <- proportions[order(-proportions$proportion, na.last = NA), ]
   main <- main[!duplicated(main$sample), ]
   main[order(main$population), ]
@@ -72,7 +72,7 @@ ancestry_error_plot <- function(errors, call = caller_env()) {
       ggplot2::aes(ymin = .data$error - .data$std.error, ymax = .data$error + .data$std.error),
       colour = unname(plot_colours[ifelse(errors$chosen, "vermilion", "blue")]), size = 0.4
     ) +
-    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::scale_x_continuous(breaks = count_breaks) +
     ggplot2::labs(
       x = "Number of populations (K)", y = "Cross-validation error",
       caption = paste0(

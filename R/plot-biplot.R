@@ -74,8 +74,8 @@ draw_biplot <- function(biplot, kind, guides, labels, title) {
   rows <- biplot$rows
   columns <- biplot$columns
   # One factor for all the columns changes no angle and no ranking.
-  reach <- max(distance(rows))
-  columns[-1] <- columns[-1] * 0.85 * reach / max(distance(columns))
+  reach <- max(radius(rows))
+  columns[-1] <- columns[-1] * 0.85 * reach / max(radius(columns))
   points <- tibble::tibble(
     kind = rep(c("genotype", kind), c(nrow(rows), nrow(columns))),
     rbind(rows, columns)
@@ -108,7 +108,7 @@ draw_biplot <- function(biplot, kind, guides, labels, title) {
   structure(plot, explained = biplot$explained)
 }
 
-distance <- function(points) {
+radius <- function(points) {
   sqrt(points$pc1^2 + points$pc2^2)
 }
 
@@ -121,7 +121,7 @@ winner_sectors <- function(rows, columns) {
   corners <- rows[grDevices::chull(rows$pc1, rows$pc2), ]
   following <- corners[c(seq_len(nrow(corners))[-1], 1), ]
   rays <- list(pc1 = corners$pc2 - following$pc2, pc2 = following$pc1 - corners$pc1)
-  stretch <- 0.9 * max(distance(rows)) / distance(rays)
+  stretch <- 0.9 * max(radius(rows)) / radius(rays)
   list(
     ggplot2::geom_polygon(data = corners, fill = NA, colour = "grey45", linewidth = 0.4),
     lines_from_origin(stretch * rays$pc1, stretch * rays$pc2, colour = "grey55", linetype = 2)
@@ -130,7 +130,7 @@ winner_sectors <- function(rows, columns) {
 
 stability_axes <- function(rows, columns) {
   average <- list(pc1 = mean(columns$pc1), pc2 = mean(columns$pc2))
-  direction <- unlist(average) / max(distance(average), 1e-12)
+  direction <- unlist(average) / max(radius(average), 1e-12)
   along <- rows$pc1 * direction[[1]] + rows$pc2 * direction[[2]]
   ends <- 1.15 * range(along)
   list(

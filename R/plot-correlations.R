@@ -3,7 +3,7 @@
 #' Draws a panel for each type of correlation in the table.
 #'
 #' @param object,x A table from [trait_correlations()].
-#' @param ... Not used.
+#' @param ... Unused.
 #' @return A ggplot.
 #' @examples
 #' set.seed(1)
@@ -27,7 +27,7 @@ autoplot.pleioscan_correlations <- function(object, ...) {
 
   size <- min(4, 45 / (length(traits) * sqrt(nlevels(table$type))))
   numbers <- ggplot2::geom_text(
-    ggplot2::aes(label = sprintf("%.2f", round(.data$estimate, 2) + 0)),
+    ggplot2::aes(label = with_decimals(.data$estimate, 2)),
     size = size
   )
   ggplot2::ggplot(table, ggplot2::aes(.data$trait1, .data$trait2)) +

@@ -23,7 +23,7 @@ plot_effect_heatmap <- function(scan, markers = NULL, traits = NULL) {
     return(empty_plot())
   }
   map <- tidy(loci$scans[[1]], markers = loci$markers)
-  loci$markers <- map$marker[order(match(map$chr, chromosome_order(map$chr)), map$pos)]
+  loci$markers <- map$marker[map_order(map, chromosome_order(map$chr))]
   effects <- locus_effects(loci)
   spread <- vapply(
     names(loci$scans),
@@ -32,7 +32,7 @@ plot_effect_heatmap <- function(scan, markers = NULL, traits = NULL) {
   )
   effects$standardised <- effects$estimate / unname(spread[effects$trait])
   stars <- strrep("*", rowSums(outer(effects$p.value, c(0.05, 0.01, 0.001), "<="), na.rm = TRUE))
-  numbers <- if (length(spread) <= 8) sprintf("%.2f", round(effects$standardised, 2) + 0)
+  numbers <- if (length(spread) <= 8) with_decimals(effects$standardised, 2)
   effects$label <- replace(paste0(numbers, stars), is.na(effects$estimate), "")
   limit <- max(abs(effects$standardised), 0.01, na.rm = TRUE)
   caption <- c(

@@ -33,7 +33,7 @@ autoplot.pleioscan_go <- function(object, terms = 20, fdr = 0.05, ...) {
     ggplot2::geom_point(ggplot2::aes(.data$expected), size = 1.2) +
     (if (!all(is.na(shown$namespace))) branches) +
     ggplot2::scale_fill_manual(NULL, values = colours) +
-    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::scale_x_continuous(breaks = count_breaks) +
     ggplot2::labs(x = "Candidate genes", y = NULL, caption = "Dots are the counts expected.") +
     theme_pleioscan() +
     ggplot2::theme(legend.position = "top", strip.text.y = ggplot2::element_text(angle = 0))

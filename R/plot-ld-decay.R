@@ -50,13 +50,8 @@ decay_caption <- function(all, unit, overall) {
   found <- if (is.na(all$distance)) {
     paste0("No overall distance for ", all$level, ": ", all$note, ".")
   } else {
-    distance <- paste0(signif(all$distance / unit$size, 3), gsub("[()]", "", unit$label))
+    distance <- map_length(all$distance, unit, 3)
     paste0("Over all chromosomes, the curve falls to ", all$level, " at ", distance, ".")
   }
   paste0(found, if (overall) "\nGrey curves are single chromosomes.")
-}
-
-# The `most` of `names` with the largest `sizes`, in their order.
-largest_groups <- function(names, sizes, most) {
-  names[rank(-sizes, ties.method = "first") <= most]
 }

@@ -17,7 +17,7 @@ autoplot.pleioscan_ld <- function(object, blocks = NULL, ...) {
   if (!is.null(blocks)) check_class(blocks, "pleioscan_ld_blocks", "blocks from ld_blocks()")
   if (nrow(object) < 2) abort_pleioscan("A heat map needs at least two markers.", "argument")
   map <- attr(object, "map")
-  along <- order(match(map$chr, chromosome_order(map$chr)), map$pos)
+  along <- map_order(map, chromosome_order(map$chr))
   map <- map[along, ]
   cells <- averaged_cells(object[along, along], 200)
   corners <- diamonds(cells[cells$row < cells$column, ])
@@ -89,7 +89,7 @@ position_ruler <- function(map) {
   ties <- tibble::tibble(x = seq_len(size), y = 0, xend = across(map$pos), yend = 0.07 * size)
   list(
     ggplot2::geom_segment(ggplot2::aes(xend = .data$xend, yend = .data$yend),
-      ties[unique(round(seq(1, size, length.out = 200))), ],
+      ties[evenly_spaced(size, 200), ],
       colour = "grey55", linewidth = 0.2
     ),
     ggplot2::scale_x_continuous(paste0("Position on chromosome ", map$chr[1], unit$label),

@@ -77,8 +77,8 @@ agreement_colours <- c(
 )
 
 # `first` and `second` are the effects of the same markers on two traits.
-effect_agreement <- function(first, second, alpha = 0.05) {
-  clear <- pmax(first$p.value, second$p.value) <= alpha
+effect_agreement <- function(first, second) {
+  clear <- pmax(first$p.value, second$p.value) <= 0.05
   names(agreement_colours)[ifelse(clear, 1 + (first$estimate * second$estimate < 0), 3)]
 }
 

@@ -14,9 +14,7 @@
 autoplot.pleioscan_density <- function(object, ...) {
   check_no_dots(...)
   windows <- tidy(object)
-  width <- windows$end[1] - windows$start[1]
-  unit <- map_unit(width)
-  title <- paste0("Markers in\n", format(width / unit$size), gsub("[()]", "", unit$label))
+  title <- paste0("Markers in\n", map_length(windows$end[1] - windows$start[1]))
   track_plot(windows, "Grey windows have no marker.") +
     ggplot2::geom_rect(ggplot2::aes(fill = ifelse(.data$markers > 0, .data$markers, NA))) +
     ggplot2::scale_fill_viridis_c(title, direction = -1, na.value = "grey88")
@@ -39,7 +37,7 @@ autoplot.pleioscan_ld_blocks <- function(object, ...) {
       "Markers",
       direction = -1,
       end = 0.85,
-      breaks = function(limits) unique(round(pretty(limits))),
+      breaks = whole_breaks,
       aesthetics = c("fill", "colour")
     )
 }

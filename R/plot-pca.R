@@ -60,7 +60,7 @@ scree_plot <- function(shares) {
   shares$rank <- seq_len(nrow(shares))
   ggplot2::ggplot(shares, ggplot2::aes(.data$rank, 100 * .data$share)) +
     ggplot2::geom_col(fill = plot_colours[["blue"]], width = 0.7) +
-    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::scale_x_continuous(breaks = count_breaks) +
     ggplot2::labs(
       x = "Principal component", y = "Share of variance (%)",
       caption = sprintf("Together they hold %.1f%% of the variance.", 100 * sum(shares$share))

@@ -12,6 +12,8 @@
 #' @param by_trait For a joint scan, whether to add each trait's own test from the same model.
 #' @param traits The traits to show, or the names in the list.
 #' @param level The probability of the band.
+#' @param thin Whether to leave out points that others cover, which keeps a large plot quick and its
+#'   file small. The 4,000 strongest always stay, shared among the series.
 #' @return A ggplot. Its `data` has a row for each point drawn, with its `track`, `marker`,
 #'   `p.value` and the `expected` and `observed` values of -log10 p.
 #' @examples

@@ -49,7 +49,8 @@ gene_track <- function(annotation, lead, limits, top, call = caller_env()) {
 
 # Gives each gene in turn the first `row` with room for its name, or else an extra row. About 105
 # letters fit across a figure of the usual width.
-pack_genes <- function(genes, limits, rows = 4) {
+pack_genes <- function(genes, limits) {
+  rows <- 4
   half <- pmin(0.5, (nchar(genes$name) + 2) / 210) * diff(limits)
   genes$centre <- pmin(pmax((genes$start + genes$end) / 2, limits[1] + half), limits[2] - half)
   left <- pmin(genes$start, genes$centre - half)
@@ -76,8 +77,7 @@ gene_arrows <- function(genes, tip, half_height) {
 }
 
 ld_track <- function(scan, region, lead, above, top) {
-  evenly <- function(n, most) unique(round(seq(1, n, length.out = most)))
-  markers <- region$markers[evenly(length(region$markers), 2000)]
+  markers <- region$markers[evenly_spaced(length(region$markers), 2000)]
   size <- length(markers)
   if (size < 2) {
     return(NULL)
@@ -91,7 +91,7 @@ ld_track <- function(scan, region, lead, above, top) {
   base <- above - 0.1 * top
   corners$x <- across(corners$x)
   corners$y <- base + 1.2 * top * corners$y / size
-  tied <- union(evenly(size, 120), which(markers == lead))
+  tied <- union(evenly_spaced(size, 120), which(markers == lead))
   ties <- tibble::tibble(
     pos = scan$genotypes$map$pos[markers[tied]],
     height = above,

@@ -1,7 +1,11 @@
-# Breaks, units and fills that several plots share.
+# The levels, breaks, units and fills that several plots share.
 
-whole_breaks <- function(limits) {
-  breaks <- unique(round(pretty(limits, 10)))
+whole_breaks <- function(limits, n = 5) {
+  unique(round(pretty(limits, n)))
+}
+
+count_breaks <- function(limits) {
+  breaks <- whole_breaks(limits, 10)
   breaks[breaks >= 1]
 }
 
@@ -16,6 +20,11 @@ map_unit <- function(largest) {
   }
 }
 
+# A `length` on the map in words, such as "250 kb".
+map_length <- function(length, unit = map_unit(length), digits = 7) {
+  paste0(signif(length / unit$size, digits), gsub("[()]", "", unit$label))
+}
+
 # Values past the limit take the colour of the limit.
 diverging_fill <- function(name, limit) {
   ggplot2::scale_fill_gradient2(
@@ -27,4 +36,13 @@ diverging_fill <- function(name, limit) {
     oob = function(x, range) pmin(pmax(x, range[1]), range[2]),
     na.value = "grey75"
   )
+}
+
+in_order <- function(x) {
+  factor(x, unique(x))
+}
+
+# The `most` of `names` with the largest `sizes`, in their order.
+largest_groups <- function(names, sizes, most) {
+  names[rank(-sizes, ties.method = "first") <= most]
 }

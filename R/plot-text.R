@@ -25,6 +25,11 @@ caption_of <- function(..., width = 90) {
   if (length(lines) > 0) paste(lines, collapse = "\n")
 }
 
+# Adding zero keeps a small negative number from being written as "-0.00".
+with_decimals <- function(x, digits) {
+  sprintf("%.*f", digits, round(x, digits) + 0)
+}
+
 # Stands in for a figure that has nothing to show, so that a script or a report goes on.
 empty_plot <- function(sentence = "There are no peaks to show.") {
   ggplot2::ggplot() +

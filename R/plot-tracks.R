@@ -86,10 +86,6 @@ table_tracks <- function(table, call) {
   lapply(tables, function(table) list(table = table))
 }
 
-in_order <- function(x) {
-  factor(x, unique(x))
-}
-
 check_tested <- function(tracks, call = caller_env()) {
   if (all(vapply(tracks, function(track) all(is.na(track$table$p.value)), TRUE))) {
     abort_pleioscan("No marker has a p-value, so there is nothing to plot.", "empty", call = call)

@@ -31,7 +31,7 @@ autoplot.pleioscan_trials <- function(object, type = "distributions", traits = N
   }
   if (type == "field") object$fits <- object$fits[1]
   plots <- tidy(object, "plots")
-  plots$trait <- factor(plots$trait, unique(plots$trait))
+  plots$trait <- in_order(plots$trait)
   switch(type,
     distributions = draw_distributions(plots, glance(object)),
     residuals = draw_residuals(plots),
@@ -108,7 +108,7 @@ draw_field <- function(plots, trials, call) {
       call = call
     )
   }
-  whole <- function(limits) unique(round(pretty(limits, 3)))
+  whole <- function(limits) whole_breaks(limits, 3)
   ggplot2::ggplot(plots, ggplot2::aes(.data$field_column, .data$field_row)) +
     ggplot2::geom_tile(ggplot2::aes(fill = .data$residual), width = 1, height = 1) +
     outlier_marks(plots, "black") +

@@ -43,7 +43,7 @@ variance_bars <- function(table, traits) {
     1,
     3 - (abs(table$total) >= 2 * table$total_se) %in% TRUE
   )]
-  table$label <- ifelse(is.na(table$percent), "", sprintf("%.1f", round(table$percent, 1) + 0))
+  table$label <- ifelse(is.na(table$percent), "", with_decimals(table$percent, 1))
   caption <- c(
     "Each locus is fitted alone, so the shares of linked loci overlap.",
     if (any(table$percent < 0, na.rm = TRUE)) "A negative share works against the covariance.",

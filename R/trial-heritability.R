@@ -9,7 +9,7 @@
 #' variance of a difference between two BLUPs. It allows for the design and for spatial residuals.
 #'
 #' @param x A fit from [fit_trials()].
-#' @param ... Not used.
+#' @param ... Unused.
 #' @return A tibble with the columns `trait`, `holland`, `cullis`, and the harmonic means
 #'   `environments` and `plots`. The heritabilities are `NA` if the genotype is fixed.
 #' @references Holland, Nyquist and Cervantes-Martinez (2003), *Plant Breeding Reviews* 22, 9-112.

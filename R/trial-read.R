@@ -44,9 +44,7 @@ read_phenotypes <- function(path, na = character(), text = character(), decimal 
   check_strings(na)
   check_string(encoding)
   if (!is.null(decimal)) match_choice(decimal, c(".", ","))
-  if (!file.exists(path) || dir.exists(path)) {
-    abort_pleioscan("There is no file {.file {path}}.", "file")
-  }
+  existing_file(path)
   cells <- if (is.na(readxl::format_from_signature(path))) {
     read_text_cells(path, encoding, call)
   } else {

@@ -123,19 +123,11 @@ list_dropped <- function(fits, design, left_out, grid_problems) {
       entries(trait, "row", which(is.na(left_out))[fit$outliers$plot], "an outlier")
     )
   }
-  stack_tables(c(
+  bind_tibbles(c(
     list(
       entries(NA, "row", which(!is.na(left_out)), left_out[!is.na(left_out)]),
       entries(NA, "grid", names(grid_problems), grid_problems)
     ),
     unlist(Map(of_trait, fits, names(fits)), recursive = FALSE)
   ))
-}
-
-# One tibble from lists with the same columns.
-stack_tables <- function(tables) {
-  columns <- rlang::set_names(names(tables[[1]]))
-  tibble::new_tibble(lapply(columns, function(column) {
-    unlist(lapply(tables, `[[`, column), use.names = FALSE)
-  }))
 }

@@ -10,7 +10,7 @@ test_genetic_terms <- function(trials) {
     },
     test_random_term(trials, "genotype:environment")
   )
-  table <- stack_tables(tests[lengths(tests) > 0])
+  table <- bind_tibbles(tests)
   table[order(match(table$trait, names(trials$fits))), ]
 }
 

@@ -31,7 +31,7 @@
 #' @param x,object,trials A fit from [fit_trials()].
 #' @param type The table to give.
 #' @param traits The traits to give; by default all.
-#' @param ... Not used.
+#' @param ... Unused.
 #' @return A tibble; for `summary()`, a list of them.
 #' @examples
 #' set.seed(1)
@@ -152,7 +152,7 @@ glance.pleioscan_trials <- function(x, ...) {
 
 # One tibble from `columns(fit, trait)` of each fit, led by the trait.
 stack_traits <- function(fits, columns) {
-  stack_tables(Map(function(fit, trait) {
+  bind_tibbles(Map(function(fit, trait) {
     table <- columns(fit, trait)
     c(list(trait = rep(trait, length(table[[1]]))), table)
   }, fits, names(fits)))

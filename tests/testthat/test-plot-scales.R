@@ -1,3 +1,3 @@
 test_that("an axis of counts has every whole number of a short range", {
-  expect_identical(whole_breaks(c(0.9, 3.1)), c(1, 2, 3))
+  expect_identical(count_breaks(c(0.9, 3.1)), c(1, 2, 3))
 })
