@@ -1,7 +1,7 @@
 #' Check a kinship matrix, or convert one
 #'
 #' @param x A symmetric matrix or data frame with the samples' names on its rows, its columns or
-#'   both. A first column of text is taken for the row names. Or ASReml's sparse form: three
+#'   both. An extra first column is taken for the row names. Or ASReml's sparse form: three
 #'   columns (row, column, value) with a `rowNames` attribute.
 #' @param inverse Whether `x` is the inverse of the kinship. By default the sparse form is, unless
 #'   its `INVERSE` attribute is `FALSE`, and a square table is not.
@@ -39,7 +39,7 @@ checked_kinship <- function(x, inverse = NULL, arg = caller_arg(x), call = calle
 }
 
 from_triplets <- function(x, refuse) {
-  samples <- as.character(attr(x, "rowNames"))
+  samples <- as_ids(attr(x, "rowNames"))
   x <- as.matrix(x)
   if (ncol(x) != 3 || !is.numeric(x) || !all(x[, 1:2] %in% seq_along(samples))) {
     refuse("The sparse form has three numeric columns, the first two indexing its rowNames.")
@@ -52,7 +52,7 @@ from_triplets <- function(x, refuse) {
 
 named_square <- function(x, refuse) {
   if (is.data.frame(x) && ncol(x) == nrow(x) + 1) {
-    x <- `rownames<-`(as.matrix(x[-1]), x[[1]])
+    x <- `rownames<-`(as.matrix(x[-1]), as_ids(x[[1]]))
   }
   x <- as.matrix(x)
   if (!is.numeric(x) || nrow(x) != ncol(x)) {

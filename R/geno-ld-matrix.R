@@ -54,8 +54,8 @@ marker_correlations <- function(geno, rows, columns, samples = NULL, squared = F
 in_region <- function(map, chr, start, end, call = caller_env()) {
   inside <- rep(TRUE, nrow(map))
   if (!is.null(chr)) {
-    check_known(as.character(chr), unique(map$chr), "among the chromosomes", "chr", call)
-    inside <- map$chr %in% as.character(chr)
+    check_known(as_ids(chr), unique(map$chr), "among the chromosomes", "chr", call)
+    inside <- map$chr %in% as_ids(chr)
   }
   if (is.null(start) && is.null(end)) {
     return(inside)

@@ -9,7 +9,7 @@ align_map <- function(map, markers, samples, call = caller_env()) {
   if (length(absent) > 0) {
     abort_pleioscan("{.arg map} lacks the column{?s} {.field {absent}}.", "map", call = call)
   }
-  mapped <- as.character(map$marker)
+  mapped <- as_ids(map$marker)
   check_unique_markers(mapped, "map", call)
   rows <- match(markers, mapped)
   if (all(is.na(rows))) {
@@ -54,7 +54,7 @@ map_order <- function(map, chromosomes = unique(map$chr)) {
 new_map <- function(marker, chr = NULL, pos = NULL, ref = NULL, alt = NULL) {
   tibble::tibble(
     marker = marker,
-    chr = as.character(chr %||% NA),
+    chr = as_ids(chr %||% NA),
     pos = as.numeric(pos %||% NA),
     ref = as.character(ref %||% NA),
     alt = as.character(alt %||% NA)

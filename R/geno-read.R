@@ -80,7 +80,7 @@ reading_settings <- function(ploidy, samples_in, na, centred, call = caller_env(
   if (!is.null(samples_in)) {
     samples_in <- match_choice(samples_in, c("rows", "columns"), call = call)
   }
-  if (is.numeric(na)) na <- as.character(na)
+  if (is.numeric(na)) na <- as_ids(na)
   if (!is.null(na)) check_strings(na, call = call)
   check_flag(centred, call = call)
   list(ploidy = ploidy, samples_in = samples_in, na = na, centred = centred)

@@ -31,10 +31,7 @@ write_genotypes <- function(geno, path, format = NULL, round = FALSE, overwrite 
   vcf <- format == "vcf"
   paths <- if (vcf) path else paste0(sub("\\.bed$", "", path), c(".bed", ".bim", ".fam"))
   check_writable(geno, format)
-  taken <- paths[if (overwrite) dir.exists(paths) else file.exists(paths)]
-  if (length(taken) > 0) {
-    abort_pleioscan("{.file {taken}} exist{?s/}. Set {.arg overwrite} to replace a file.", "file")
-  }
+  check_not_taken(paths, overwrite)
   check_written(dir.exists(dirname(path)), path, environment())
   fraction <- if (!round) call_rust(rs_first_fraction, geno_view(geno), threads = threads)
   if (!vcf && !is.null(fraction)) abort_fraction(geno[fraction[1], fraction[2]])
@@ -58,6 +55,19 @@ format_of <- function(path, call = caller_env()) {
     abort_argument(path, "a path that ends in .vcf, .vcf.gz or .bed", "path", call)
   }
   "plink"
+}
+
+check_not_taken <- function(paths, overwrite, call = caller_env()) {
+  folders <- paths[dir.exists(paths)]
+  if (length(folders) > 0) {
+    abort_pleioscan("{.file {folders[1]}} is a folder. Name a file.", "file", call = call)
+  }
+  taken <- paths[file.exists(paths)]
+  if (!overwrite && length(taken) > 0) {
+    abort_pleioscan("{.file {taken}} exist{?s/}. Set {.arg overwrite} to replace a file.", "file",
+      call = call
+    )
+  }
 }
 
 vcf_order <- function(map) {

@@ -26,3 +26,11 @@ test_that("what is not a kinship is refused, with the reason", {
   expect_pleioscan_error(as_kinship(small_kinship[c(1, 1), c(1, 1)]), "kinship", "repeats")
   expect_pleioscan_error(as_kinship(1:3), "argument")
 })
+
+test_that("round numbers name samples in full", {
+  ids <- c("100000", "200000")
+  expected <- matrix(c(1, 0.5, 0.5, 1), 2, dimnames = list(ids, ids))
+  expect_identical(as_kinship(data.frame(id = 1:2 * 1e5, expected, check.names = FALSE)), expected)
+  triplets <- structure(cbind(c(1, 2, 2), c(1, 1, 2), c(1, 0.5, 1)), rowNames = 1:2 * 1e5)
+  expect_identical(as_kinship(triplets, inverse = FALSE), expected)
+})

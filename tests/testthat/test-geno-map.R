@@ -27,3 +27,11 @@ test_that("chromosomes sort naturally", {
   )
   expect_identical(chromosome_order(c(rev(sorted), NA, "2")), sorted)
 })
+
+test_that("round numbers in a map are names, not powers of ten", {
+  dosages <- matrix(c(0, 1, 2, 2), 2, dimnames = list(c("a", "b"), c("100000", "100001")))
+  geno <- as_genotypes(dosages, data.frame(marker = c(100001, 1e5), chr = c(1, 2e5), pos = 5:6))
+  expect_identical(marker_info(geno)$chr, c("200000", "1"))
+  expect_identical(marker_info(geno)$pos, c(6, 5))
+  expect_identical(colnames(ld_matrix(geno, chr = 2e5)), "100000")
+})

@@ -68,3 +68,10 @@ test_that("what a format cannot hold is refused", {
   expect_pleioscan_error(write(genetic, "a.vcf"), "unwritable", "m1")
   expect_pleioscan_error(write(genetic, "a.csv"), "argument")
 })
+
+test_that("a folder in the way is named as one", {
+  path <- file.path(withr::local_tempdir(), "panel.vcf")
+  dir.create(path)
+  geno <- mapped(cbind(m1 = c(a = 0, b = 1)))
+  expect_file_error(write_genotypes(geno, path, overwrite = TRUE), "is\\s+a\\s+folder")
+})
