@@ -31,11 +31,19 @@ average_records <- function(data, by, traits = NULL, zero = character()) {
   check_data_frame(data)
   check_columns(by, data)
   if (length(by) == 0) abort_argument(by, "at least one column", "by", environment())
+  if ("records" %in% by) {
+    abort_pleioscan(
+      "{.arg by} names {.val records}, where the result has its counts. Rename that column.",
+      "argument"
+    )
+  }
+  by <- unique(by)
   data <- tibble::as_tibble(data, .name_repair = "minimal")
   numeric <- setdiff(names(data)[vapply(data, is.numeric, TRUE)], c(by, "", "records"))
   traits <- traits %||% numeric
   check_known(traits, numeric, "among the columns of numbers")
   check_known(zero, traits, "among the traits")
+  check_unique_columns(c(by, traits), data)
   unnamed <- which(any_blank(data[by]))
   if (nrow(data) == 0 || length(unnamed) > 0) {
     abort_pleioscan(

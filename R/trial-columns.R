@@ -13,16 +13,20 @@ trial_columns <- function(data, traits, genotype, environment, trial, spatial, c
   if (length(traits) == 0 || any(traits %in% c(genotype, environment))) {
     abort_argument(traits, "columns other than the genotype and the environment", "traits", call)
   }
-  twice <- intersect(c(traits, genotype, environment), names(data)[duplicated(names(data))])
+  check_unique_columns(c(traits, genotype, environment), data, call)
+  list(
+    traits = unique(traits), genotype = genotype, environment = environment,
+    trial = trial %||% find_column(data, "trial"), field = field_columns(data, spatial, call)
+  )
+}
+
+check_unique_columns <- function(columns, data, call = caller_env()) {
+  twice <- intersect(columns, names(data)[duplicated(names(data))])
   if (length(twice) > 0) {
     abort_pleioscan("{.arg data} has more than one column named {examples(twice)}.", "duplicate",
       call = call
     )
   }
-  list(
-    traits = unique(traits), genotype = genotype, environment = environment,
-    trial = trial %||% find_column(data, "trial"), field = field_columns(data, spatial, call)
-  )
 }
 
 # The columns of the plots' rows and columns, which the field map needs even without `spatial`.

@@ -13,7 +13,7 @@ lies_within <- function(inner, outer) {
 }
 
 is_blank <- function(x) {
-  if (is.numeric(x)) !is.finite(x) else is.na(x) | x == ""
+  if (is.numeric(x)) !is.finite(x) else is.na(x) | x %in% ""
 }
 
 any_blank <- function(columns) {

@@ -124,6 +124,7 @@ widen_records <- function(table) {
   }
   trait <- columns[[match("trait", lower)]]
   value <- columns[[match("value", lower)]]
+  report_values_without_trait(table$rows[[1]][trait == "" & value != ""])
   plot <- level_codes(c(columns[!about_record], list(rep(1, length(trait)))))
   observation <- level_codes(list(plot, trait))
   visit <- integer(length(plot))
@@ -149,6 +150,15 @@ widen_records <- function(table) {
   })
   table$columns <- c(lapply(columns[!about_record], `[`, first), values)
   table
+}
+
+report_values_without_trait <- function(rows) {
+  if (length(rows) > 0) {
+    warn_pleioscan(
+      "Left out {count_of(length(rows), 'row')} with a value but no trait: {examples(rows)}.",
+      "no_trait"
+    )
+  }
 }
 
 # "dry matter content|CO_334:0000092" becomes "dry_matter_content", with its id if that is taken.

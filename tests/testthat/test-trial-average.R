@@ -19,3 +19,10 @@ test_that("a plot keeps its labels, and needs a name", {
   expect_pleioscan_error(average_records(records, "y"), "no_plots", "3")
   expect_pleioscan_error(average_records(records, "plot", "gen"), "unknown_name")
 })
+
+test_that("no column is overwritten or hidden by another of its name", {
+  records <- data.frame(records = c("a", "a", "b"), plot = 1, y = 1:3, y = 4:6, check.names = FALSE)
+  expect_pleioscan_error(average_records(records[1:3], "records"), "argument", "Rename")
+  expect_pleioscan_error(average_records(records, "plot"), "duplicate", "\"y\"")
+  expect_named(average_records(records[2:3], c("plot", "plot")), c("plot", "records", "y"))
+})

@@ -133,3 +133,15 @@ test_that("equations with a large dense core give the same bits on any number of
   expect_identical(plain_fit(plots, random = ~strip, threads = 2), fit)
   expect_lt(max(abs(tidy(fit)$variance - 1) / tidy(fit)$std.error), 3)
 })
+
+test_that("dates and times name environments as text does", {
+  withr::local_seed(1)
+  plots <- random_plots()
+  plots$day <- as.Date("2024-03-01") + as.integer(factor(plots$env))
+  plots$time <- as.POSIXct(plots$day)
+  biplot <- function(column) quietly(gge_biplot(plots, "y", genotype = "gen", environment = column))
+  for (column in c("day", "time")) {
+    expect_equal(tidy(plain_fit(plots, column)), tidy(plain_fit(plots, "env")))
+    expect_equal(biplot(column)$data$pc1, biplot("env")$data$pc1)
+  }
+})

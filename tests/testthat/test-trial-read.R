@@ -119,3 +119,9 @@ test_that("a workbook's numbers, dates and sheets are read", {
   dates <- read_phenotypes(readxl::readxl_example("clippy.xls"), sheet = 2, text = "weight")
   expect_identical(dates$death[[2]], "2007-01-01")
 })
+
+test_that("a record without a trait is not lost in silence", {
+  lines <- c("plot_id,trait,value", "1,h,10", "1,,7", "2,h,20")
+  expect_warning(plots <- read_lines_as_phenotypes(lines), "no trait: 3")
+  expect_identical(plots$h, c(10, 20))
+})
