@@ -21,10 +21,14 @@ autoplot.pleioscan_ancestry <- function(object, type = c("proportions", "errors"
   if (match_choice(type, c("proportions", "errors")) == "errors") {
     return(ancestry_error_plot(tidy(object, "errors")))
   }
+  samples <- rownames(object$proportions)
+  # Samples that share a name each need a bar.
+  bar_names <- make.unique(samples, sep = " ")
+  rownames(object$proportions) <- bar_names
   bars <- tidy(object)
   bars <- bars[!is.na(bars$proportion), ]
   main <- main_populations(bars)
-  grouping <- sample_groups(groups, main$sample)
+  grouping <- sample_groups(groups, samples[match(main$sample, bar_names)])
   bars$group <- grouping$values[match(bars$sample, main$sample)]
   bars$sample <- factor(bars$sample, main$sample)
   bars$population <- in_order(bars$population)

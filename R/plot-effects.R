@@ -30,19 +30,19 @@
 plot_effects <- function(scan, markers = NULL, traits = NULL, level = 0.95, labels = 15) {
   check_number(level, 0, 0.9999)
   check_number(labels, 0, whole = TRUE)
-  loci <- chosen_loci(scan, markers, traits, 1000)
+  loci <- chosen_loci(scan, markers, traits, Inf)
   if (length(loci$markers) == 0) {
     return(empty_plot())
   }
   if (length(loci$scans) == 1 || inherits(scan, "pleioscan_scans")) {
     return(effect_intervals(locus_effects(loci), level))
   }
-  loci$scans <- loci$scans[1:2]
+  loci <- c(list(scans = loci$scans[1:2]), first_loci(loci$markers, 1000))
   points <- effect_pairs(loci)
   untested <- points$marker[is.na(points$x + points$y)]
   points <- points[!points$marker %in% untested, ]
   if (nrow(points) == 0) {
-    return(empty_plot("None of these markers was tested."))
+    return(untested_plot())
   }
   points$label <- ifelse(seq_len(nrow(points)) <= labels, points$marker, "")
   titles <- wrap_text(paste("Effect on", names(loci$scans)), 42)
@@ -73,6 +73,10 @@ plot_effects <- function(scan, markers = NULL, traits = NULL, level = 0.95, labe
     ) +
     theme_pleioscan() +
     legend_on_top()
+}
+
+untested_plot <- function() {
+  empty_plot("None of these markers was tested.")
 }
 
 effect_pairs <- function(loci) {
@@ -137,8 +141,11 @@ ellipse_layers <- function(points, level) {
 }
 
 effect_intervals <- function(effects, level) {
-  if (all(is.na(effects$estimate))) {
+  if (nrow(effects) == 0) {
     return(empty_plot())
+  }
+  if (all(is.na(effects$estimate))) {
+    return(untested_plot())
   }
   loci <- first_loci(effects$marker, 40)
   effects <- effects[effects$marker %in% loci$markers & effects$term != "dominance", ]

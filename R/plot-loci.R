@@ -9,11 +9,7 @@ check_scans <- function(scan, call = caller_env()) {
 # if there were more, and for each of the `traits` the scan that holds it.
 chosen_loci <- function(scan, markers, traits, most, call = caller_env()) {
   check_scans(scan, call)
-  scans <- if (inherits(scan, "pleioscan_scans")) {
-    unclass(scan)
-  } else {
-    lapply(rlang::set_names(colnames(scan$model$y)), function(trait) scan)
-  }
+  scans <- scans_by_trait(scan)
   scans <- scans[chosen_traits(traits, names(scans), call)]
   markers <- markers %||% suppressMessages(clump_peaks(scan))
   if (is.data.frame(markers) && !is.null(markers[["locus"]])) {
@@ -21,6 +17,14 @@ chosen_loci <- function(scan, markers, traits, most, call = caller_env()) {
   }
   markers <- suppressMessages(locus_names(scans[[1]], markers, call = call))
   c(list(scans = scans), first_loci(markers, most))
+}
+
+scans_by_trait <- function(scan) {
+  if (inherits(scan, "pleioscan_scans")) {
+    unclass(scan)
+  } else {
+    lapply(rlang::set_names(colnames(scan$model$y)), function(trait) scan)
+  }
 }
 
 first_loci <- function(markers, most) {

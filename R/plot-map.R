@@ -13,6 +13,9 @@
 #' @export
 autoplot.pleioscan_density <- function(object, ...) {
   check_no_dots(...)
+  if (nrow(object) == 0) {
+    abort_pleioscan("There are no windows to plot.", "empty")
+  }
   windows <- tidy(object)
   title <- paste0("Markers in\n", map_length(windows$end[1] - windows$start[1]))
   track_plot(windows, "Grey windows have no marker.") +
@@ -55,6 +58,7 @@ track_plot <- function(spans, caption) {
   markers <- rowsum(spans$markers, spans$chr, reorder = FALSE)
   chromosomes <- largest_groups(rownames(markers), markers[, 1], 60)
   hidden <- nrow(markers) - length(chromosomes)
+  note <- if (hidden > 0) paste0("Not shown: ", count_of(hidden, "contig"), ".")
   spans$track <- match(spans$chr, chromosomes)
   unit <- map_unit(max(spans$end))
   corners <- ggplot2::aes(
@@ -68,7 +72,7 @@ track_plot <- function(spans, caption) {
     ggplot2::labs(
       x = paste0("Position", unit$label),
       y = "Chromosome",
-      caption = paste(caption, if (hidden > 0) paste(big_number(hidden), "contigs are hidden."))
+      caption = paste(caption, note)
     ) +
     theme_pleioscan() +
     ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())

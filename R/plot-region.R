@@ -91,6 +91,7 @@ region_track <- function(scan, trait, call = caller_env()) {
   check_scans(scan, call)
   if (!is.null(trait)) {
     check_string(trait, call = call)
+    check_known(trait, names(scans_by_trait(scan)), "among the traits", call = call)
   }
   if (inherits(scan, "pleioscan_scans")) {
     trait <- trait %||% names(scan)[1]

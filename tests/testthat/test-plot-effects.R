@@ -30,3 +30,12 @@ test_that("untested markers are named, and the genotypic coding shows additive e
   effects <- tidy(scan, "effects", markers = markers[2])
   expect_identical(c(plot$data$x, plot$data$y), effects$estimate[effects$term == "additive"])
 })
+
+test_that("intervals count all the loci given, and say if none was tested", {
+  markers <- colnames(plotted()$study$genotypes)[1:1200]
+  plot <- plot_effects(plotted()$scan, markers, "dry_matter")
+  expect_match(plot$labels$caption, "first 40 of 1,200 loci")
+  covariate <- plotted()$study$truth$loci$marker[1]
+  scan <- plotted()$run(gwas, stats::reformulate(covariate, "carotenoids"))
+  expect_match(geom_data(plot_effects(scan, covariate), "GeomText", "label")$label, "was tested")
+})

@@ -8,4 +8,6 @@ test_that("windows and blocks are drawn on a track for each chromosome", {
   expect_pleioscan_error(autoplot(blocks[0, ]), "empty")
   scaffolds <- marker_density(mapped(random_dosages(3, 100), 1:100), 1e6)
   expect_identical(nrow(drawn(autoplot(scaffolds))[[1]]), 60L)
+  expect_match(autoplot(scaffolds[1:61, ])$labels$caption, "Not shown: 1 contig.", fixed = TRUE)
+  expect_pleioscan_error(autoplot(scaffolds[0, ]), "empty")
 })

@@ -40,3 +40,9 @@ test_that("bad arguments are named", {
   scan$genotypes$map$pos <- NA_real_
   expect_pleioscan_error(plot_region(scan), "unplaced")
 })
+
+test_that("an unknown trait is blamed on the argument that names it", {
+  for (scan in plotted()[c("scan", "each")]) {
+    expect_pleioscan_error(plot_region(scan, trait = "height"), "unknown_name", "`trait` names")
+  }
+})
