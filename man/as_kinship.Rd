@@ -8,7 +8,7 @@ as_kinship(x, inverse = NULL)
 }
 \arguments{
 \item{x}{A symmetric matrix or data frame with the samples' names on its rows, its columns or
-both. A first column of text is taken for the row names. Or ASReml's sparse form: three
+both. An extra first column is taken for the row names. Or ASReml's sparse form: three
 columns (row, column, value) with a \code{rowNames} attribute.}
 
 \item{inverse}{Whether \code{x} is the inverse of the kinship. By default the sparse form is, unless

@@ -12,7 +12,7 @@
 \arguments{
 \item{object, x}{A table from \code{\link[=trait_correlations]{trait_correlations()}}.}
 
-\item{...}{Not used.}
+\item{...}{Unused.}
 }
 \value{
 A ggplot.

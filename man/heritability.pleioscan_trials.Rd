@@ -9,7 +9,7 @@
 \arguments{
 \item{x}{A fit from \code{\link[=fit_trials]{fit_trials()}}.}
 
-\item{...}{Not used.}
+\item{...}{Unused.}
 }
 \value{
 A tibble with the columns \code{trait}, \code{holland}, \code{cullis}, and the harmonic means

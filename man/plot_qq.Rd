@@ -17,8 +17,7 @@ plot_qq(scan, by_trait = FALSE, traits = NULL, level = 0.95, thin = TRUE)
 \item{level}{The probability of the band.}
 
 \item{thin}{Whether to leave out points that others cover, which keeps a large plot quick and its
-file small. The 8,000 strongest always stay, shared among the panels. Use \code{FALSE} if you are
-going to zoom in.}
+file small. The 4,000 strongest always stay, shared among the series.}
 }
 \value{
 A ggplot. Its \code{data} has a row for each point drawn, with its \code{track}, \code{marker},

@@ -16,7 +16,7 @@ trial_outliers(trials)
 \method{glance}{pleioscan_trials}(x, ...)
 }
 \arguments{
-\item{...}{Not used.}
+\item{...}{Unused.}
 
 \item{x, object, trials}{A fit from \code{\link[=fit_trials]{fit_trials()}}.}
 

@@ -9,7 +9,7 @@
 \arguments{
 \item{x}{A fit from \code{\link[=fit_trials]{fit_trials()}}.}
 
-\item{...}{Not used.}
+\item{...}{Unused.}
 }
 \value{
 A tibble with the columns \code{trait1}, \code{trait2}, \code{type} (\code{"blup"} or \code{"blue"}), \code{estimate},
