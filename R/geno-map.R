@@ -89,11 +89,9 @@ check_unique_markers <- function(markers, arg, call) {
 # The distinct chromosomes in natural order: 2 before 10, 1A before 1B, Chr9 before Chr10.
 chromosome_order <- function(chr) {
   chr <- unique(chr[!is.na(chr)])
-  key <- tolower(chr)
-  numbers <- gregexpr("[0-9]+", key)
-  regmatches(key, numbers) <- lapply(regmatches(key, numbers), function(digits) {
-    paste0(strrep("0", pmax(0, 20 - nchar(digits))), digits)
-  })
+  # Numbers sort as text once all have twenty digits.
+  padded <- gsub("([0-9]+)", paste0(strrep("0", 20), "\\1"), tolower(chr), perl = TRUE)
+  key <- gsub("0*([0-9]{20,})", "\\1", padded, perl = TRUE)
   chr[order(key, chr, method = "radix")]
 }
 

@@ -47,7 +47,8 @@ averaged_cells <- function(square, most) {
   side <- min(size, most)
   group <- ceiling(seq_len(size) * side / size)
   total <- function(cells) t(rowsum(t(rowsum(cells, group, na.rm = TRUE)), group))
-  means <- total(square) / total(1 * !is.na(square))
+  counts <- if (anyNA(square)) total(1 * !is.na(square)) else tcrossprod(tabulate(group))
+  means <- total(square) / counts
   centres <- 0.5 + (seq_len(side) - 0.5) * size / side
   tibble::tibble(
     row = centres[row(means)], column = centres[col(means)], value = as.vector(means),
