@@ -9,7 +9,7 @@ align_map <- function(map, markers, samples, call = caller_env()) {
   if (length(absent) > 0) {
     abort_pleioscan("{.arg map} lacks the column{?s} {.field {absent}}.", "map", call = call)
   }
-  mapped <- as.character(map$marker)
+  mapped <- as_ids(map$marker)
   check_unique_markers(mapped, "map", call)
   rows <- match(markers, mapped)
   if (all(is.na(rows))) {
@@ -46,15 +46,15 @@ with_map <- function(geno, map, call = caller_env()) {
   geno
 }
 
-# The markers' positions in map order. Chromosomes keep the order in which they first come.
-map_order <- function(map) {
-  order(match(map$chr, unique(map$chr)), map$pos, method = "radix")
+# The markers' positions in map order. By default, chromosomes keep the order in which they come.
+map_order <- function(map, chromosomes = unique(map$chr)) {
+  order(match(map$chr, chromosomes), map$pos, method = "radix")
 }
 
 new_map <- function(marker, chr = NULL, pos = NULL, ref = NULL, alt = NULL) {
   tibble::tibble(
     marker = marker,
-    chr = as.character(chr %||% NA),
+    chr = as_ids(chr %||% NA),
     pos = as.numeric(pos %||% NA),
     ref = as.character(ref %||% NA),
     alt = as.character(alt %||% NA)
@@ -89,10 +89,60 @@ check_unique_markers <- function(markers, arg, call) {
 # The distinct chromosomes in natural order: 2 before 10, 1A before 1B, Chr9 before Chr10.
 chromosome_order <- function(chr) {
   chr <- unique(chr[!is.na(chr)])
-  key <- tolower(chr)
-  numbers <- gregexpr("[0-9]+", key)
-  regmatches(key, numbers) <- lapply(regmatches(key, numbers), function(digits) {
-    paste0(strrep("0", pmax(0, 20 - nchar(digits))), digits)
-  })
+  # Numbers sort as text once all have twenty digits.
+  padded <- gsub("([0-9]+)", paste0(strrep("0", 20), "\\1"), tolower(chr), perl = TRUE)
+  key <- gsub("0*([0-9]{20,})", "\\1", padded, perl = TRUE)
   chr[order(key, chr, method = "radix")]
+}
+
+# The placed `markers` in map order, their `chromosomes` and the `sizes` of those.
+placed_markers <- function(geno, fate = "left out", call = caller_env()) {
+  map <- geno$map
+  placed <- !is.na(map$chr) & !is.na(map$pos)
+  if (!any(placed)) {
+    abort_pleioscan(
+      c(
+        "No marker has a chromosome and a position.",
+        i = "Give a {.arg map} to {.fn as_genotypes} or {.fn read_genotypes}."
+      ),
+      "map",
+      call = call
+    )
+  }
+  if (!all(placed)) {
+    inform_pleioscan(
+      "{count_of(sum(!placed), 'unplaced marker')} will be {fate}:
+       {examples(map$marker[!placed])}.",
+      "unplaced"
+    )
+  }
+  chromosomes <- chromosome_order(map$chr[placed])
+  group <- match(map$chr[placed], chromosomes)
+  list(
+    markers = which(placed)[order(group, map$pos[placed])], chromosomes = chromosomes,
+    sizes = tabulate(group)
+  )
+}
+
+read_map <- function(map, threads, call = caller_env()) {
+  if (rlang::is_string(map)) {
+    path <- existing_file(map, call)
+    return(map_tibble(call_rust(rs_read_map, path, threads = threads, call = call)))
+  }
+  if (!is.null(map)) {
+    check_class(map, "data.frame", "a data frame or the path of a file", call = call)
+    known <- call_rust(rs_map_columns, enc2utf8(names(map)), threads = 1)
+    stats::setNames(as.data.frame(map)[!is.na(known)], known[!is.na(known)])
+  }
+}
+
+map_tibble <- function(columns) {
+  names(columns)[names(columns) == "reference"] <- "ref"
+  expand <- function(column) if (is.list(column)) column$levels[column$codes] else column
+  tibble::new_tibble(lapply(columns[!vapply(columns, is.null, TRUE)], expand))
+}
+
+# At most `most` of the positions 1 to `n`, with both ends.
+evenly_spaced <- function(n, most) {
+  round(seq(1, n, length.out = min(n, most)))
 }

@@ -80,7 +80,7 @@ reading_settings <- function(ploidy, samples_in, na, centred, call = caller_env(
   if (!is.null(samples_in)) {
     samples_in <- match_choice(samples_in, c("rows", "columns"), call = call)
   }
-  if (is.numeric(na)) na <- as.character(na)
+  if (is.numeric(na)) na <- as_ids(na)
   if (!is.null(na)) check_strings(na, call = call)
   check_flag(centred, call = call)
   list(ploidy = ploidy, samples_in = samples_in, na = na, centred = centred)
@@ -98,17 +98,6 @@ genotype_files <- function(path, call) {
     found <- forms(extension)[file.exists(forms(extension))]
     existing_file(c(intersect(path, found), found, forms(extension))[1], call)
   }, "", USE.NAMES = FALSE)
-}
-
-existing_file <- function(path, call = caller_env()) {
-  if (!utils::file_test("-f", path)) {
-    abort_pleioscan("There is no file {.file {path}}.", "file", call = call)
-  }
-  full_path(path)
-}
-
-full_path <- function(path) {
-  enc2utf8(normalizePath(path, winslash = "/", mustWork = FALSE))
 }
 
 # The calls go to the file `target`, or without one to memory; PLINK's stay where they are.
@@ -139,22 +128,4 @@ read_file <- function(paths, settings, target, threads, call) {
     read(rs_read_genotypes, paths, settings, target, scratch)
   }
   panel_genotypes(panel, basename(paths[1]))
-}
-
-read_map <- function(map, threads, call = caller_env()) {
-  if (rlang::is_string(map)) {
-    path <- existing_file(map, call)
-    return(map_tibble(call_rust(rs_read_map, path, threads = threads, call = call)))
-  }
-  if (!is.null(map)) {
-    check_class(map, "data.frame", "a data frame or the path of a file", call = call)
-    known <- call_rust(rs_map_columns, enc2utf8(names(map)), threads = 1)
-    stats::setNames(as.data.frame(map)[!is.na(known)], known[!is.na(known)])
-  }
-}
-
-map_tibble <- function(columns) {
-  names(columns)[names(columns) == "reference"] <- "ref"
-  expand <- function(column) if (is.list(column)) column$levels[column$codes] else column
-  tibble::new_tibble(lapply(columns[!vapply(columns, is.null, TRUE)], expand))
 }

@@ -3,7 +3,7 @@
 #' Draws a panel for each type of correlation in the table.
 #'
 #' @param object,x A table from [trait_correlations()].
-#' @param ... Not used.
+#' @param ... Unused.
 #' @return A ggplot.
 #' @examples
 #' set.seed(1)
@@ -27,7 +27,7 @@ autoplot.pleioscan_correlations <- function(object, ...) {
 
   size <- min(4, 45 / (length(traits) * sqrt(nlevels(table$type))))
   numbers <- ggplot2::geom_text(
-    ggplot2::aes(label = sprintf("%.2f", round(.data$estimate, 2) + 0)),
+    ggplot2::aes(label = with_decimals(.data$estimate, 2)),
     size = size
   )
   ggplot2::ggplot(table, ggplot2::aes(.data$trait1, .data$trait2)) +
@@ -56,18 +56,5 @@ correlation_titles <- function(types) {
     types %in% c("blup", "blue"),
     paste0("Correlations between ", toupper(types), "s"),
     paste0(toupper(substr(types, 1, 1)), substring(types, 2))
-  )
-}
-
-# Values past the limit take the colour of the limit.
-diverging_fill <- function(name, limit) {
-  ggplot2::scale_fill_gradient2(
-    name,
-    low = plot_colours[["vermilion"]],
-    mid = "grey97",
-    high = plot_colours[["blue"]],
-    limits = c(-limit, limit),
-    oob = function(x, range) pmin(pmax(x, range[1]), range[2]),
-    na.value = "grey75"
   )
 }

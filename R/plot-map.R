@@ -13,10 +13,11 @@
 #' @export
 autoplot.pleioscan_density <- function(object, ...) {
   check_no_dots(...)
+  if (nrow(object) == 0) {
+    abort_pleioscan("There are no windows to plot.", "empty")
+  }
   windows <- tidy(object)
-  width <- windows$end[1] - windows$start[1]
-  unit <- map_unit(width)
-  title <- paste0("Markers in\n", format(width / unit$size), gsub("[()]", "", unit$label))
+  title <- paste0("Markers in\n", map_length(windows$end[1] - windows$start[1]))
   track_plot(windows, "Grey windows have no marker.") +
     ggplot2::geom_rect(ggplot2::aes(fill = ifelse(.data$markers > 0, .data$markers, NA))) +
     ggplot2::scale_fill_viridis_c(title, direction = -1, na.value = "grey88")
@@ -39,7 +40,7 @@ autoplot.pleioscan_ld_blocks <- function(object, ...) {
       "Markers",
       direction = -1,
       end = 0.85,
-      breaks = function(limits) unique(round(pretty(limits))),
+      breaks = whole_breaks,
       aesthetics = c("fill", "colour")
     )
 }
@@ -57,6 +58,7 @@ track_plot <- function(spans, caption) {
   markers <- rowsum(spans$markers, spans$chr, reorder = FALSE)
   chromosomes <- largest_groups(rownames(markers), markers[, 1], 60)
   hidden <- nrow(markers) - length(chromosomes)
+  note <- if (hidden > 0) paste0("Not shown: ", count_of(hidden, "contig"), ".")
   spans$track <- match(spans$chr, chromosomes)
   unit <- map_unit(max(spans$end))
   corners <- ggplot2::aes(
@@ -70,7 +72,7 @@ track_plot <- function(spans, caption) {
     ggplot2::labs(
       x = paste0("Position", unit$label),
       y = "Chromosome",
-      caption = paste(caption, if (hidden > 0) paste(big_number(hidden), "contigs are hidden."))
+      caption = paste(caption, note)
     ) +
     theme_pleioscan() +
     ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())

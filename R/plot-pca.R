@@ -60,47 +60,10 @@ scree_plot <- function(shares) {
   shares$rank <- seq_len(nrow(shares))
   ggplot2::ggplot(shares, ggplot2::aes(.data$rank, 100 * .data$share)) +
     ggplot2::geom_col(fill = plot_colours[["blue"]], width = 0.7) +
-    ggplot2::scale_x_continuous(breaks = whole_breaks) +
+    ggplot2::scale_x_continuous(breaks = count_breaks) +
     ggplot2::labs(
       x = "Principal component", y = "Share of variance (%)",
       caption = sprintf("Together they hold %.1f%% of the variance.", 100 * sum(shares$share))
     ) +
     theme_pleioscan()
-}
-
-whole_breaks <- function(limits) {
-  breaks <- unique(round(pretty(limits, 10)))
-  breaks[breaks >= 1]
-}
-
-# The `values` of a grouping for `samples`, and its `name`; NULL for no grouping.
-sample_groups <- function(groups, samples, call = caller_env()) {
-  if (is.null(groups)) {
-    return(NULL)
-  }
-  if (inherits(groups, "pleioscan_ancestry")) {
-    groups <- main_populations(tidy(groups))[c("sample", "population")]
-  } else if (is.atomic(groups) && !is.null(names(groups))) {
-    groups <- tibble::tibble(sample = names(groups), group = unname(groups))
-  }
-  if (!is.data.frame(groups) || ncol(groups) != 2) {
-    expected <- "a vector named by sample, or a table of two columns: the sample and its group"
-    abort_argument(groups, expected, "groups", call)
-  }
-  groups <- unique(groups)
-  rows <- match_samples(samples, as_ids(groups[[1]]), "the plot", "`groups`", "ungrouped", call)
-  values <- groups[[2]][rows]
-  graded <- is.numeric(values) && (!rlang::is_integerish(values) || nlevels(factor(values)) > 12)
-  list(name = names(groups)[2], values = if (graded) values else factor(values))
-}
-
-group_scale <- function(grouping) {
-  if (!is.factor(grouping$values)) {
-    return(ggplot2::scale_colour_viridis_c(grouping$name, na.value = "grey80"))
-  }
-  levels <- nlevels(grouping$values)
-  ggplot2::scale_colour_manual(grouping$name,
-    values = group_colours(levels), na.value = "grey80",
-    guide = if (levels > 40) "none" else "legend"
-  )
 }
