@@ -1,23 +1,21 @@
 # run_study() from two files to the report, on public data. The cassava study has 30 seconds.
 
-shared <- function(...) file.path(Sys.getenv("PLEIOSCAN_SHARED"), "data", ...)
-
 studies <- list(
   cassava = list(
-    shared("cassava", "plots.csv.gz"),
-    shared("cassava", "chr1_dosages.csv.gz"),
+    shared_file("cassava", "plots.csv.gz"),
+    shared_file("cassava", "chr1_dosages.csv.gz"),
     c("TCICHK", "DM"),
     "germplasmName"
   ),
   maize = list(
-    shared("maize", "mdp_traits.txt"),
-    shared("maize", "mdp_genotype.hmp.txt"),
+    shared_file("maize", "mdp_traits.txt"),
+    shared_file("maize", "mdp_genotype.hmp.txt"),
     c("EarHT", "dpoll", "EarDia"),
     "Taxa"
   ),
   potato = list(
-    shared("potato", "TableS2.csv"),
-    shared("potato", "TableS1.csv"),
+    shared_file("potato", "TableS2.csv"),
+    shared_file("potato", "TableS1.csv"),
     c("tuber_eye_depth", "tuber_shape"),
     "Name"
   )
