@@ -162,7 +162,10 @@ run_study <- function(
     tables = list(),
     version = 1L
   )
-  study <- with_study_seed(settings$seed, run_steps(study, read$value, dir))
+  study <- keeping_random_stream({
+    set.seed(settings$seed)
+    run_steps(study, read$value, dir)
+  })
   inform_pleioscan(c(v = "The report is at {.file {study$report}}."), "progress")
   invisible(study)
 }
@@ -199,12 +202,4 @@ checked_study_settings <- function(settings, call) {
     settings$directions <- desired_signs(settings$directions, settings$traits, call)
   }
   settings
-}
-
-# Leaves the caller's stream of random numbers where it was.
-with_study_seed <- function(seed, code) {
-  before <- get0(".Random.seed", globalenv(), inherits = FALSE)
-  on.exit(if (!is.null(before)) assign(".Random.seed", before, globalenv()))
-  set.seed(seed)
-  code
 }

@@ -98,10 +98,6 @@ simulate_genetics <- function(dosages, map) {
   )
 }
 
-random_normal <- function(rows, columns) {
-  matrix(stats::rnorm(rows * columns), rows)
-}
-
 accession_means <- function(plots) {
   means <- lapply(plots[simulated_traits$trait], function(y) {
     trial_mean <- stats::ave(y, plots$studyName, FUN = function(y) mean(y, na.rm = TRUE))

@@ -56,18 +56,14 @@ on_workers <- function(shares, task_of, work, label, threads, call) {
 start_future <- function(work, task, sender) {
   globals <- list(work = work, task = task, sender = sender)
   # Some back ends draw random numbers, which would make later results depend on the plan.
-  seed <- globalenv()$.Random.seed
-  if (!is.null(seed)) {
-    on.exit(rlang::env_poke(globalenv(), ".Random.seed", seed))
-  }
-  future::future(
+  keeping_random_stream(future::future(
     quote(asNamespace("pleioscan")$work_for_sender(work, task, sender)),
     substitute = FALSE,
     envir = baseenv(),
     globals = globals,
     seed = NULL,
     label = "pleioscan"
-  )
+  ))
 }
 
 # Runs on the worker. One that shares the sender's cores takes its share of the sender's threads,
