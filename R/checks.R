@@ -9,8 +9,8 @@ abort_argument <- function(x, expected, arg, call) {
 describe_value <- function(x) {
   if (is.null(x)) {
     "NULL"
-  } else if (is.atomic(x) && length(x) == 1) {
-    if (is.na(x)) "NA" else examples(x)
+  } else if (is.atomic(x) && length(x) == 1 && !is.object(x)) {
+    if (is.na(x) || is.logical(x)) paste(x) else examples(x)
   } else {
     cli::format_inline("{.obj_type_friendly {x}}")
   }
@@ -69,9 +69,13 @@ match_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
 }
 
 # Checks that the names `x` are among `known`. `where` completes "which is not ...".
+# Gives their positions, invisibly.
 check_known <- function(x, known, where, arg = caller_arg(x), call = caller_env()) {
   check_strings(x, arg, call)
-  unknown <- setdiff(x, known)
+  # Hashes the few names that are asked for, and not the million that may be known.
+  hits <- which(known %in% x)
+  positions <- hits[match(x, known[hits])]
+  unknown <- unique(x[is.na(positions)])
   if (length(unknown) > 0) {
     similar <- known[tolower(known) %in% tolower(unknown)]
     abort_pleioscan(
@@ -84,6 +88,7 @@ check_known <- function(x, known, where, arg = caller_arg(x), call = caller_env(
       call = call
     )
   }
+  invisible(positions)
 }
 
 check_columns <- function(x, data, arg = caller_arg(x), call = caller_env()) {
@@ -94,8 +99,9 @@ check_columns <- function(x, data, arg = caller_arg(x), call = caller_env()) {
 check_no_dots <- function(..., call = caller_env()) {
   if (...length() > 0) {
     abort_pleioscan(
-      "Unknown argument{cli::qty(...length())}{?s}: {examples(...names() %||% '(unnamed)')}.",
+      "Unknown argument{cli::qty(length(names))}{?s}: {examples(names)}.",
       "argument",
+      names = sub("^$", "(unnamed)", ...names() %||% character(...length())),
       call = call
     )
   }

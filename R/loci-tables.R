@@ -97,11 +97,11 @@ locus_names <- function(scan, markers, others = NULL, threads = NULL, call = cal
 chosen_pairs <- function(scan, traits, call = caller_env()) {
   known <- colnames(scan$model$y)
   traits <- unique(traits %||% known)
-  check_known(traits, known, "among the traits of the scan", call = call)
+  positions <- check_known(traits, known, "among the traits of the scan", call = call)
   if (length(traits) < 2) {
     abort_pleioscan("This needs a joint scan of two traits or more.", "argument", call = call)
   }
-  utils::combn(match(traits, known), 2)
+  utils::combn(positions, 2)
 }
 
 # Checks a vector with a finite number for some of the `traits`.

@@ -63,15 +63,7 @@ tidy.pleioscan_scan <- function(
 }
 
 marker_positions <- function(scan, markers, arg = caller_arg(markers), call = caller_env()) {
-  check_strings(markers, arg, call)
-  known <- colnames(scan$genotypes)
-  # Hashes the few names that are asked for, and not the million that are known.
-  hits <- which(known %in% markers)
-  positions <- hits[match(markers, known[hits])]
-  if (anyNA(positions)) {
-    check_known(markers, known, "among the markers of the scan", arg, call)
-  }
-  positions
+  check_known(markers, colnames(scan$genotypes), "among the markers of the scan", arg, call)
 }
 
 # `result` is a scan, or comes from scan_markers().
