@@ -24,22 +24,17 @@ condition_classes <- function(type, kind) {
   paste0("pleioscan_", type, c(paste0("_", kind), ""))
 }
 
-# The first few of `x` as one string, for a message: `"a", "b" and 3 more`.
-examples <- function(x, most = 5) {
-  shown <- utils::head(x, most)
-  shown <- if (is.numeric(x)) format(shown, trim = TRUE) else paste0("\"", shown, "\"")
-  if (length(x) > most) {
-    shown <- c(shown, paste(big_number(length(x) - most), "more"))
-  }
-  last <- length(shown)
-  if (last < 2) shown else paste(paste(shown[-last], collapse = ", "), "and", shown[last])
+without_messages <- function(code) {
+  suppressMessages(code, classes = "pleioscan_message")
 }
 
-big_number <- function(x) {
-  formatC(x, format = "d", big.mark = ",")
-}
-
-# "1 marker", "6,217 markers".
-count_of <- function(n, singular, plural = paste0(singular, "s")) {
-  paste(big_number(n), if (n == 1) singular else plural)
+# Lets only the first message of each kind through.
+saying_once <- function(code) {
+  said <- character()
+  withCallingHandlers(code, pleioscan_message = function(message) {
+    if (class(message)[1] %in% said) {
+      invokeRestart("muffleMessage")
+    }
+    said <<- c(said, class(message)[1])
+  })
 }

@@ -98,10 +98,6 @@ trait_values <- function(values, trait, rows, call) {
   as.numeric(values)
 }
 
-in_rows <- function(rows) {
-  paste(if (length(rows) == 1) "row" else "rows", examples(rows))
-}
-
 # The names in `formulas` that are markers of `genotypes`. All others must be columns of `data`,
 # or constants such as the degree of a polynomial.
 formula_markers <- function(formulas, data, genotypes, call) {

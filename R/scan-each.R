@@ -68,6 +68,7 @@ gwas_each <- function(
       call = call
     )
   }
+  # dropped() has the details of every trait.
   scans <- saying_once({
     scans <- scan_models(
       lapply(seq_along(traits), model_of),
@@ -82,17 +83,6 @@ gwas_each <- function(
     scans
   })
   structure(stats::setNames(scans, names(traits)), class = "pleioscan_scans")
-}
-
-# Lets only the first message of each kind through. dropped() has the details of every trait.
-saying_once <- function(code) {
-  said <- character()
-  withCallingHandlers(code, pleioscan_message = function(message) {
-    if (class(message)[1] %in% said) {
-      invokeRestart("muffleMessage")
-    }
-    said <<- c(said, class(message)[1])
-  })
 }
 
 # Stacks a table of each scan, with a trait column after `after` columns.

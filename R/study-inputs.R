@@ -184,7 +184,3 @@ add_terms <- function(formula, columns) {
     rlang::new_formula(NULL, sum, environment(formula %||% 0) %||% baseenv())
   }
 }
-
-without_messages <- function(code) {
-  suppressMessages(code, classes = "pleioscan_message")
-}

@@ -1,12 +1,4 @@
-# Lists and numbers, as the report's sentences have them.
-
-# "a, b and c".
-in_words <- function(x, last = "and", most = Inf) {
-  if (length(x) > most) {
-    x <- c(utils::head(x, most), paste(big_number(length(x) - most), "more"))
-  }
-  if (length(x) < 2) x else paste(toString(x[-length(x)]), last, x[length(x)])
-}
+# The report's sentences, and the numbers in them.
 
 # NULL without a sentence.
 as_paragraph <- function(...) {

@@ -1,6 +1,4 @@
-test_that("lists and numbers read as a sentence has them", {
-  expect_identical(in_words(c("a", "b", "c"), "or"), "a, b or c")
-  expect_identical(in_words(letters, most = 2), "a, b and 24 more")
+test_that("numbers read as a sentence has them", {
   expect_identical(rounded(c(1234.5, 0.012345, -2), 2), c("1,200", "0.012", "-2"))
   expect_identical(as_percent(c(0, 0.001, 0.256)), c("0%", "under 1%", "26%"))
   expect_identical(as_p_value(c(0.0234, 1.26e-8)), c("0.023", "1.3e-08"))

@@ -1,0 +1,6 @@
+test_that("lists read as a sentence has them", {
+  expect_identical(in_words(c("a", "b", "c"), "or"), "a, b or c")
+  expect_identical(in_words(letters, most = 2), "a, b and 24 more")
+  expect_identical(examples(letters, 2), '"a", "b" and 24 more')
+  expect_identical(in_rows(c(9L, 10L)), "rows 9 and 10")
+})
