@@ -39,7 +39,7 @@ direction_test <- function(
   result <- fit_loci(scan, markers, coding = signed_coding(scan), threads = threads)
   report_unfitted(markers, result)
   kept <- independent_loci(scan, markers, record_field(result, "p.value"), threads)
-  result$records <- result$records[, kept, drop = FALSE]
+  result <- keep_records(result, kept)
   loci <- length(kept)
   first <- pairs[1, seq_len(ncol(pairs) * (loci > 0))]
   second <- pairs[2, seq_along(first)]

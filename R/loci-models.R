@@ -107,8 +107,7 @@ fit_loci <- function(scan, loci, change = identity, ..., threads = NULL, call = 
   }
   columns <- locus_columns(scan, loci)
   scanned <- lengths(columns) == 0
-  result <- fit(scan, loci[scanned], scan$model)
-  result$records <- result$records[, match(loci, loci[scanned]), drop = FALSE]
+  result <- keep_records(fit(scan, loci[scanned], scan$model), match(loci, loci[scanned]))
   for (index in which(!scanned)) {
     model <- without_covariates(scan$model, columns[[index]])
     result$records[, index] <- fit(with_marker(scan, loci[index]), loci[index], model)$records
@@ -133,21 +132,6 @@ refit_scan <- function(scan, model, threads, call = caller_env()) {
   scan$model <- model
   scan$null <- fit_null(model, scan$decomposition, threads = threads, call = call)
   scan
-}
-
-# The covariance of the errors of one marker's effects.
-effect_errors <- function(result, marker) {
-  effects <- seq_along(result$fields$estimate)
-  cells <- result$fields$effect_cov[outer(effects, effects, pair_position)]
-  matrix(result$records[cells, marker], length(effects))
-}
-
-# Half the width of each effect's interval, calibrated as its p-value is: traits by markers.
-effect_margins <- function(result, level) {
-  field <- function(name) record_field(result, name, drop = FALSE)
-  effects <- seq_len(nrow(field("estimate")))
-  variance <- field("effect_cov")[pair_position(effects, effects), , drop = FALSE]
-  stats::qt((1 + level) / 2, field("effect_df")) * sqrt(variance * field("effect_inflation"))
 }
 
 report_unfitted <- function(markers, result) {

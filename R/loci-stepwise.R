@@ -119,8 +119,8 @@ search_loci <- function(scan, p, most, threads, call = caller_env()) {
 
 # The records of each of `chosen` in the model that holds the others.
 test_given_others <- function(scan, chosen, threads, call = caller_env()) {
-  positions <- match(chosen, colnames(scan$genotypes))
-  result <- list(records = scan$records[, positions, drop = FALSE], fields = scan$fields)
+  positions <- marker_positions(scan, chosen)
+  result <- keep_records(scan, positions)
   for (index in seq_along(chosen)) {
     model <- with_loci(scan, chosen[-index], by_trait = TRUE)
     fit <- scan_markers(scan, positions[index], model, threads = threads, call = call)

@@ -55,7 +55,7 @@ tradeoff_loci <- function(
   report_unfitted(markers, result)
   tested <- !is.na(record_field(result, "p.value"))
   markers <- markers[tested]
-  result$records <- result$records[, tested, drop = FALSE]
+  result <- keep_records(result, tested)
 
   traits <- match(names(directions), colnames(y))
   to_gain <- unname(directions / apply(y, 2, stats::sd, na.rm = TRUE)[traits])

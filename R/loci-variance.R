@@ -98,7 +98,7 @@ report_overlap <- function(scan, markers, threads) {
 
 # For each marker, its `columns` and their `slopes`, a column for each trait.
 scanned_effects <- function(scan, markers) {
-  scan$records <- scan$records[, match(markers, colnames(scan$genotypes)), drop = FALSE]
+  scan <- keep_records(scan, marker_positions(scan, markers))
   report_unfitted(markers, scan)
   estimates <- record_field(scan, "estimate", drop = FALSE)
   coded <- if (length(markers) > 0) coded_loci(scan, markers)
@@ -144,7 +144,7 @@ locus_shares <- function(reduced, effects, covariances, whiten) {
   cells <- triangle_cells(length(traits), diagonal = TRUE)
   scales <- variance_scales(reduced)
   total <- (scales[[1]] * reduced$null$genetic + scales[[2]] * reduced$null$residual)[cells]
-  total[crossprod(!is.na(reduced$model$y))[cells] == 0] <- NA
+  total[!paired_traits(reduced$model)[cells]] <- NA
   total_se <- apply(cells, 1, function(cell) {
     delta_error(reduced, entry_gradient(reduced, scales, cell[1], cell[2]))
   })

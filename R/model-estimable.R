@@ -23,8 +23,8 @@ with_intercept <- function(model, which = "each") {
   cbind("(Intercept)" = 1, centred(model$covariates[, model$acts_on %in% which, drop = FALSE]))
 }
 
-dependent_columns <- function(columns, tolerance = alias_tolerance) {
-  decomposition <- qr(columns, tol = tolerance)
+dependent_columns <- function(columns) {
+  decomposition <- qr(columns, tol = alias_tolerance)
   sort(decomposition$pivot[seq_len(ncol(columns)) > decomposition$rank])
 }
 
@@ -154,10 +154,15 @@ tied_columns <- function(y, fixed) {
   varying[rowSums(singular$v[, singular$d < 1e-6, drop = FALSE]^2) > 1e-8]
 }
 
+# Whether any sample has both of two traits, as a matrix of traits by traits.
+paired_traits <- function(model) {
+  crossprod(!is.na(model$y)) > 0
+}
+
 # The pairs of traits that no sample has both of, as a two-column matrix of positions.
 unpaired_traits <- function(model) {
-  together <- crossprod(!is.na(model$y))
-  which(together == 0 & upper.tri(together), arr.ind = TRUE)
+  paired <- paired_traits(model)
+  which(!paired & upper.tri(paired), arr.ind = TRUE)
 }
 
 report_weak_information <- function(model) {

@@ -74,7 +74,7 @@ trait_correlations.pleioscan_fit <- function(x, ...) { # nolint: object_name, ob
   scales <- variance_scales(x)
   mixes <- list(genetic = scales * c(1, 0), residual = scales * c(0, 1), phenotypic = scales)
   mixed <- function(mix) mix[[1]] * x$null$genetic + mix[[2]] * x$null$residual
-  paired <- crossprod(!is.na(x$model$y)) > 0
+  paired <- paired_traits(x$model)
   correlate <- function(a, b, type) {
     covariance <- mixed(mixes[[type]])[c(a, b), c(a, b)]
     variances <- diag(covariance)

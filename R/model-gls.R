@@ -89,6 +89,7 @@ weighted_sum <- function(terms, weights) {
 }
 
 # All fixed effects: a table of `trait` (NA if shared), `term` and `estimate`, and their covariance.
+# Only fit_null() gives the errors that this needs, so a scan must pass through refit_scan() first.
 fixed_effects <- function(fit) {
   model <- fit$model
   parts <- gls_parts(fit)

@@ -34,7 +34,7 @@ fit_covariance_table <- function(fit) {
   traits <- colnames(fit$model$y)
   pairs <- trait_pairs(length(traits))
   cells <- cbind(pairs$first, pairs$second)
-  estimable <- c(rep(TRUE, nrow(cells)), crossprod(!is.na(fit$model$y))[cells] > 0)
+  estimable <- c(rep(TRUE, nrow(cells)), paired_traits(fit$model)[cells])
   tibble::tibble(
     type = rep(c("genetic", "residual"), each = nrow(cells)),
     trait1 = rep(traits[pairs$first], 2),

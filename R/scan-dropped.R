@@ -17,10 +17,10 @@ dropped <- function(x) {
   if (inherits(x, "pleioscan_fit")) {
     return(x$model$dropped)
   }
-  status <- record_field(x, "status")
-  untested <- status > 2
+  status <- statuses[record_field(x, "status")]
+  untested <- status %in% untested_statuses
   rbind(
     x$model$dropped,
-    dropped_table("marker", colnames(x$genotypes)[untested], statuses[status[untested]])
+    dropped_table("marker", colnames(x$genotypes)[untested], status[untested])
   )
 }

@@ -216,7 +216,7 @@ check_scan <- function(x, arg = caller_arg(x), call = caller_env()) {
 }
 
 report_untested <- function(scan) {
-  counts <- status_counts(scan)[-(1:2)]
+  counts <- status_counts(scan)[untested_statuses]
   counts <- counts[counts > 0]
   if (length(counts) > 0) {
     inform_pleioscan(

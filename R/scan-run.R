@@ -98,17 +98,3 @@ scan_decomposition <- function(scan, model, threads = NULL, call = caller_env())
   }
   decompose_model(model, scan$kinship, threads, call)
 }
-
-# A field of a scan or of a result of scan_markers(): a vector over the markers, or with
-# `drop = FALSE` a matrix with a column for each.
-record_field <- function(result, name, drop = TRUE) {
-  values <- result$records[result$fields[[name]], , drop = drop]
-  values[is.nan(values)] <- NA
-  values
-}
-
-statuses <- c("ok", "boundary", "monomorphic", "rare", "collinear", "not_converged")
-
-status_counts <- function(scan) {
-  stats::setNames(tabulate(scan$records[scan$fields$status, ], length(statuses)), statuses)
-}

@@ -44,7 +44,7 @@ glance.pleioscan_scan <- function(x, ...) {
     markers = length(p),
     tested = sum(!is.na(p)),
     inflation = inflation_factor(p),
-    min_p = sort(p, na.last = TRUE)[1],
+    min_p = p[which.min(p)][1],
     logLik = x$null$log_lik
   )
 }

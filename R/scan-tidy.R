@@ -50,7 +50,7 @@ tidy.pleioscan_scan <- function(
   if (!is.null(markers)) {
     positions <- marker_positions(x, markers)
     map <- map[positions, ]
-    x$records <- x$records[, positions, drop = FALSE]
+    x <- keep_records(x, positions)
   }
   switch(
     table,
@@ -84,8 +84,8 @@ effect_table <- function(result, markers, traits, coding) {
   terms <- coding_terms(coding)
   trait <- rep(seq_along(traits), each = length(terms))
   effect <- trait + length(traits) * (seq_along(terms) - 1)
-  by_effect <- function(field, rows = effect) {
-    as.vector(record_field(result, field, drop = FALSE)[rows, ])
+  by_effect <- function(field, entries = effect) {
+    as.vector(record_field(result, field, entries = entries))
   }
   estimate <- by_effect("estimate")
   variance <- by_effect("effect_cov", pair_position(effect, effect))
@@ -107,14 +107,14 @@ covariance_table <- function(scan, markers, positions, threads, call = caller_en
   pairs <- trait_pairs(length(traits))
   pairs <- lapply(pairs, `[`, order(pairs$first))
   entries <- function(field, a = pairs$first, b = pairs$second) {
-    as.vector(record_field(result, field, drop = FALSE)[pair_position(a, b), ])
+    as.vector(record_field(result, field, entries = pair_position(a, b)))
   }
   variance <- function(trait) {
     genetic <- entries("genetic", trait, trait)
     replace(genetic, is_negligible(genetic, entries("residual", trait, trait), scan), NA)
   }
   correlation <- entries("genetic") / sqrt(variance(pairs$first) * variance(pairs$second))
-  paired <- crossprod(!is.na(scan$model$y))[cbind(pairs$first, pairs$second)] > 0
+  paired <- paired_traits(scan$model)[cbind(pairs$first, pairs$second)]
   tibble::tibble(
     marker = rep(markers, each = length(paired)),
     trait1 = rep(traits[pairs$first], length(markers)),
@@ -132,7 +132,6 @@ contrast_table <- function(scan, markers, scale, threads, call = caller_env()) {
   if (ncol(y) < 2) {
     abort_pleioscan("Contrasts between traits need a scan of two or more.", "argument", call = call)
   }
-  spread <- apply(y, 2, stats::sd, na.rm = TRUE)
   if (scale == "units") {
     inform_pleioscan(
       "Effects are compared in the traits' own units. Use {.code scale = \"sd\"} to compare them in
@@ -140,7 +139,7 @@ contrast_table <- function(scan, markers, scale, threads, call = caller_env()) {
       "contrast_scale"
     )
   }
-  scales <- if (scale == "sd") spread else rep(1, ncol(y))
+  scales <- if (scale == "sd") apply(y, 2, stats::sd, na.rm = TRUE) else rep(1, ncol(y))
   terms <- length(coding_terms(scan$settings$coding))
   tests <- call_rust(rs_contrasts, scan$records, scales, terms, threads = threads, call = call)
   tests <- matrix(replace(tests, is.nan(tests), NA), 3)
