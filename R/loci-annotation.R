@@ -122,7 +122,7 @@ joined_terms <- function(links, genes) {
 tidy.pleioscan_annotation <- function(x, table = c("genes", "go"), ...) {
   check_no_dots(...)
   if (match_choice(table, c("genes", "go")) == "genes") {
-    return(tibble::new_tibble(as.list(x)[names(x)]))
+    return(plain_tibble(x))
   }
   links <- go_links(seq_len(nrow(x)), x$go)
   tibble::tibble(gene = x$gene[links$row], term_labels(links$term, attr(x, "terms")))

@@ -33,7 +33,7 @@
 candidate_genes <- function(peaks, annotation, window = 1e5, within = c("window", "interval"),
                             prior = NULL, prior_window = 0, genotypes = NULL) {
   within <- match_choice(within, c("window", "interval"))
-  check_places(peaks, c("marker", "chr"), c("pos", if (within == "interval") c("start", "end")))
+  check_table(peaks, c("marker", "chr"), c("pos", if (within == "interval") c("start", "end")))
   check_annotation(annotation)
   check_number(window, 0)
   check_number(prior_window, 0)
@@ -65,23 +65,7 @@ candidate_genes <- function(peaks, annotation, window = 1e5, within = c("window"
 }
 
 check_annotation <- function(x, arg = caller_arg(x), call = caller_env()) {
-  check_places(x, c("gene", "chr"), c("start", "end"), arg, call)
-}
-
-check_places <- function(x, labels, numbers, arg = caller_arg(x), call = caller_env()) {
-  check_data_frame(x, arg, call)
-  absent <- setdiff(c(labels, numbers), names(x))
-  if (length(absent) > 0) {
-    abort_pleioscan("{.arg {arg}} lacks {cli::qty(absent)}the column{?s} {.field {absent}}.",
-      "argument",
-      call = call
-    )
-  }
-  for (column in numbers) {
-    if (!is.numeric(x[[column]]) && !all(is.na(x[[column]]))) {
-      abort_argument(x[[column]], "numeric", paste0(arg, "$", column), call)
-    }
-  }
+  check_table(x, c("gene", "chr"), c("start", "end"), arg, call)
 }
 
 as_gene_names <- function(x, arg, call = caller_env()) {
@@ -92,7 +76,7 @@ as_gene_names <- function(x, arg, call = caller_env()) {
 gene_table <- function(peaks, annotation, rows, suspected) {
   peak <- rep(seq_along(rows), lengths(rows))
   rows <- as.integer(unlist(rows))
-  genes <- tibble::new_tibble(as.list(annotation)[names(annotation)])[rows, ]
+  genes <- plain_tibble(annotation)[rows, ]
   pos <- peaks$pos[peak]
   found <- tibble::tibble(
     marker = as.character(peaks$marker)[peak], chr = peaks$chr[peak], pos = pos,

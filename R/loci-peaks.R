@@ -42,8 +42,8 @@
 #' tidy(peaks, "members")
 #' @export
 clump_peaks <- function(scan, p = NULL, r2 = NULL, window = Inf, p_members = 0.01, threads = NULL) {
+  scans <- scan_list(scan)
   several <- is_several(scan)
-  scans <- if (several) unclass(scan) else list(scan)
   check_number(r2 %||% 0, 0, 1, arg = "r2")
   check_number(window, 0)
   check_number(p_members, 0, 1)
@@ -131,9 +131,6 @@ find_clumps <- function(genotypes, samples, free, leading, joins, window, thread
   clumps <- do.call(c, lapply(unname(chromosomes), clump_chromosome))
   as.list(clumps[order(match(clump_leaders(clumps), free))])
 }
-
-# Markers of one chromosome with this r squared or more are one locus.
-linked_r2 <- 0.25
 
 # Those of `near` in weaker disequilibrium with `leader` that are significant only because of it.
 shadows <- function(scans, significant, cutoffs, leader, near, ld, threads) {

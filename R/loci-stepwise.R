@@ -29,13 +29,13 @@
 #' tidy(loci, "effects")
 #' @export
 select_loci <- function(scan, p = NULL, max_loci = 20, threads = NULL) {
-  several <- is_several(scan)
+  scans <- scan_list(scan)
   check_number(max_loci, 1, 1000, whole = TRUE)
-  p <- peak_cutoffs(if (several) unclass(scan) else list(scan), p, threads)
-  if (!several) {
-    return(selected_loci(scan, p, max_loci, threads))
+  p <- peak_cutoffs(scans, p, threads)
+  if (!is_several(scan)) {
+    return(select_in_scan(scan, p, max_loci, threads))
   }
-  parts <- saying_once(Map(selected_loci, unclass(scan), p, max_loci, list(threads)))
+  parts <- saying_once(Map(select_in_scan, scans, p, max_loci, list(threads)))
   stacked <- function(table = NULL) by_trait(parts, function(x) tidy(x, table), after = 1)
   new_loci_table(
     stacked(),
@@ -47,7 +47,7 @@ select_loci <- function(scan, p = NULL, max_loci = 20, threads = NULL) {
   )
 }
 
-selected_loci <- function(scan, p, max_loci, threads) {
+select_in_scan <- function(scan, p, max_loci, threads) {
   most <- min(max_loci, room_for_loci(scan))
   steps <- search_loci(scan, p, most, threads)
   added <- steps[!steps$marker %in% steps$marker[steps$action == "remove"], ]

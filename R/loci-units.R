@@ -26,11 +26,11 @@ original_units <- function(x, trials, level = 0.95) {
   if (is_scan || "effects" %in% names(attr(x, "tables"))) {
     x <- tidy(x, "effects")
   }
-  check_places(x, "trait", c("estimate", "std.error"))
+  check_table(x, "trait", c("estimate", "std.error"))
   if ("trait_mean" %in% names(x)) {
     abort_pleioscan("{.arg x} is already in the traits' own units.", "argument")
   }
-  x <- tibble::new_tibble(as.list(x)[names(x)], nrow = nrow(x))
+  x <- plain_tibble(x)
   traits <- unique(as.character(x$trait))
   units <- lapply(trial_traits_of(traits, trials), trait_units, trials = trials)
   by_row <- function(name) unname(vapply(units, `[[`, 1, name))[match(x$trait, traits)]

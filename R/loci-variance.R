@@ -47,18 +47,18 @@ variance_explained <- function(
   variance = c("observed", "hwe"),
   threads = NULL
 ) {
-  scans <- if (is_several(scan)) unclass(scan) else list(scan)
+  scans <- scan_list(scan)
   variance <- match_choice(variance, c("observed", "hwe"))
   markers <- markers %||%
     c(scans[[1]]$model$markers, suppressMessages(clump_peaks(scan, threads = threads))$marker)
   genes <- Reduce(intersect, lapply(scans, dosage_covariates))
   loci <- locus_names(scans[[1]], markers, genes)
-  shares <- saying_once(lapply(unname(scans), scan_shares, loci, variance, threads))
+  shares <- saying_once(lapply(unname(scans), variance_shares, loci, variance, threads))
   table <- do.call(rbind, shares)
   new_loci_table(table[order(match(table$marker, loci)), ], "variance_explained")
 }
 
-scan_shares <- function(scan, loci, variance, threads) {
+variance_shares <- function(scan, loci, variance, threads) {
   model <- scan$model
   columns <- locus_columns(scan, loci)
   scanned <- loci[lengths(columns) == 0]

@@ -10,7 +10,7 @@
 #' dropped(scan)
 #' @export
 dropped <- function(x) {
-  if (inherits(x, "pleioscan_scans")) {
+  if (is_several(x)) {
     return(by_trait(x, dropped))
   }
   check_fit(x)

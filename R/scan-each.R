@@ -85,6 +85,11 @@ gwas_each <- function(
   structure(stats::setNames(scans, names(traits)), class = "pleioscan_scans")
 }
 
+# Whether `scan` comes from gwas_each().
+is_several <- function(scan) {
+  inherits(scan, "pleioscan_scans")
+}
+
 # Stacks a table of each scan, with a trait column after `after` columns.
 by_trait <- function(scans, table_of, after = 0) {
   tables <- Map(

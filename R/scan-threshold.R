@@ -38,7 +38,7 @@ significance_threshold <- function(
 ) {
   method <- match_choice(method, c("simplem", "bonferroni", "fdr", "permutation"))
   check_number(alpha, 1e-12, 1)
-  if (inherits(scan, "pleioscan_scans")) {
+  if (is_several(scan)) {
     return(vapply(scan, significance_threshold, 1, method, alpha, permutations, threads))
   }
   check_scan(scan)

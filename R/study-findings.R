@@ -17,10 +17,10 @@ study_headline <- function(study) {
   )
 }
 
-# The findings, each named by its opening words.
-study_findings <- function(study, most = 6) {
+# The findings, each named by its opening words. Only the first six loci get one of their own.
+study_findings <- function(study) {
   loci <- study_loci(study)
-  loci <- utils::head(loci[loci$evidence != "suggestive", ], most)
+  loci <- utils::head(loci[loci$evidence != "suggestive", ], 6)
   each_locus <- lapply(seq_len(nrow(loci)), function(row) locus_finding(loci[row, ], study))
   c(
     unlist(each_locus),

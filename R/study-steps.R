@@ -69,7 +69,6 @@ fit_study_trials <- function(study, given) {
   study$tables$trial_variances <- tidy(trials)
   study$tables$trial_outliers <- trial_outliers(trials)
   study$tables$trial_dropped <- tidy(trials, "dropped")
-  study$tables$values <- study$values
   study
 }
 

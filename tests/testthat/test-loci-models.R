@@ -1,8 +1,8 @@
-test_that("a locus is fitted as the scan codes it, missing calls and polyploids included", {
+test_that("a locus is fitted as the scan codes it, with gaps, fractions and polyploids", {
   problem <- two_loci()
   withr::local_seed(1)
   dosages <- random_dosages(80, 6, 4, missing = 0.1)
-  dosages[, 1] <- replace(rep(0:4, 16), 1:7, NA)
+  dosages[, 1] <- replace(rep(c(0:4, 0.4, 2.5, 3.7), 10), 1:7, NA)
   geno <- as_genotypes(dosages, ploidy = 4)
   for (coding in c("additive", "dominant", "recessive", "genotypic")) {
     scan <- scan_problem(problem, geno = geno, coding = coding, data = problem$data[-(70:80), ])
