@@ -22,9 +22,9 @@ simulate_population <- function(accessions, map, inbred) {
 
   recombination <- (1 - exp(-2 * gap / 3e7)) / 2
   gamete <- function(first, second) {
-    ifelse(cumsum(stats::runif(length(gap)) < recombination) %% 2 == 0, first, second)
+    recombine(first, second, which(stats::runif(length(gap)) < recombination))
   }
-  from_founder <- function(founder) gamete(haplotypes[, 2 * founder - 1], haplotypes[, 2 * founder])
+  from_founder <- function(founder) gamete(haplotypes[[2 * founder - 1]], haplotypes[[2 * founder]])
   dosages <- t(vapply(family, function(cross) {
     egg <- from_founder(mother[cross])
     pollen <- from_founder(father[cross])
@@ -39,6 +39,14 @@ simulate_population <- function(accessions, map, inbred) {
   list(dosages = dosages, pedigree = pedigree)
 }
 
+# Follows `first`, and changes to the other haplotype at each of the markers `crossovers`.
+recombine <- function(first, second, crossovers) {
+  runs <- diff(c(crossovers, length(first) + 1L))
+  odd <- seq_along(crossovers) %% 2 == 1
+  swapped <- sequence(runs[odd], from = crossovers[odd])
+  replace(first, swapped, second[swapped])
+}
+
 # Thresholds a latent process that forgets over 500 kb, at frequencies that differ between pools.
 founder_haplotypes <- function(pool, gap) {
   memory <- exp(-gap / 5e5)
@@ -49,5 +57,5 @@ founder_haplotypes <- function(pool, gap) {
   }
   threshold <- stats::qnorm(stats::runif(length(gap), 0.12, 0.88)) +
     0.45 * random_normal(length(gap), max(pool))
-  t(latent) < threshold[, pool]
+  lapply(seq_along(pool), function(row) as.integer(latent[row, ] < threshold[, pool[row]]))
 }

@@ -81,9 +81,10 @@ with_mediation <- function(direct) {
 }
 
 simulate_genetics <- function(dosages, map) {
-  spread <- apply(dosages, 2, stats::sd)
+  spread <- vapply(seq_len(ncol(dosages)), function(marker) stats::sd(dosages[, marker]), 1)
   common <- which(spread >= stats::quantile(spread, 0.7))
-  causal <- common[round(length(common) * (seq_len(nrow(simulated_loci)) - 0.5) / 6)]
+  loci <- nrow(simulated_loci)
+  causal <- common[round(length(common) * (seq_len(loci) - 0.5) / loci)]
   effects <- with_mediation(simulated_loci) / spread[causal]
 
   background <- sample(ncol(dosages), min(300, ncol(dosages)))

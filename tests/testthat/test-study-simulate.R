@@ -62,3 +62,10 @@ test_that("impossible sizes are refused", {
   expect_pleioscan_error(simulate_study(markers = 10.5), "argument", "markers")
   expect_pleioscan_error(simulate_study(inbred = NA), "argument", "inbred")
 })
+
+test_that("a gamete changes haplotype at each crossover", {
+  for (crossovers in list(integer(), 1L, 9L, c(3L, 4L), c(1L, 5L, 8L))) {
+    crossed <- cumsum(1:9 %in% crossovers) %% 2 == 1
+    expect_identical(recombine(1:9, -(1:9), crossovers), ifelse(crossed, -(1:9), 1:9))
+  }
+})
