@@ -66,17 +66,24 @@ covariate_formulas <- function(formula, shared, specific, traits, call) {
   if (!is.null(shared)) {
     check_formula(shared, 1, call = call)
   }
+  check_specific(specific, traits, call)
   if (length(specific) > 0) {
-    if (!is.list(specific) || !rlang::is_named(specific)) {
-      abort_argument(specific, "a named list such as list(DM = ~ age)", "specific", call)
-    }
-    check_known(names(specific), traits, "among the traits", arg = "specific", call = call)
-    for (terms in specific) {
-      check_formula(terms, 1, "specific", call)
-    }
     names(specific) <- match(names(specific), traits)
   }
   c(list(each = formula), specific, if (!is.null(shared)) list(all = shared))
+}
+
+check_specific <- function(specific, traits, call = caller_env()) {
+  if (length(specific) == 0) {
+    return(invisible())
+  }
+  if (!is.list(specific) || !rlang::is_named(specific)) {
+    abort_argument(specific, "a named list such as list(DM = ~ age)", "specific", call)
+  }
+  check_known(names(specific), traits, "among the traits", arg = "specific", call = call)
+  for (terms in specific) {
+    check_formula(terms, 1, "specific", call)
+  }
 }
 
 checked_ids <- function(ids, id, has_trait, call) {

@@ -20,16 +20,21 @@ check_formula <- function(x, sides, arg = caller_arg(x), call = caller_env()) {
 }
 
 # The expressions on the left of a formula, named as the traits will be.
-trait_expressions <- function(formula) {
+trait_expressions <- function(formula, call = caller_env()) {
   left <- rlang::f_lhs(formula)
   traits <- if (rlang::is_call(left, "cbind")) rlang::call_args(left) else list(left)
   labels <- vapply(traits, function(x) if (is.name(x)) as.character(x) else deparse1(x), "")
-  stats::setNames(traits, ifelse(nzchar(rlang::names2(traits)), rlang::names2(traits), labels))
+  labels <- ifelse(nzchar(rlang::names2(traits)), rlang::names2(traits), labels)
+  repeated <- unique(labels[duplicated(labels)])
+  if (length(repeated) > 0) {
+    abort_pleioscan("{.arg formula} has {examples(repeated)} twice.", "trait", call = call)
+  }
+  stats::setNames(traits, labels)
 }
 
 # The traits as a matrix, with a row for each row of `data`.
 trait_matrix <- function(formula, data, call) {
-  expressions <- trait_expressions(formula)
+  expressions <- trait_expressions(formula, call)
   check_known(
     all.vars(rlang::f_lhs(formula)),
     names(data),
@@ -46,10 +51,6 @@ trait_matrix <- function(formula, data, call) {
       "limit",
       call = call
     )
-  }
-  repeated <- unique(names(expressions)[duplicated(names(expressions))])
-  if (length(repeated) > 0) {
-    abort_pleioscan("{.arg formula} has {examples(repeated)} twice.", "trait", call = call)
   }
   columns <- lapply(names(expressions), function(trait) {
     values <- eval(expressions[[trait]], data, environment(formula))

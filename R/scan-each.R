@@ -43,7 +43,7 @@ gwas_each <- function(
   threads <- resolve_threads(threads)
   given <- if (settings$kinship == "given") checked_kinship(kinship)
   traits <- trait_expressions(formula)
-  check_known(names(specific) %||% character(), names(traits), "among the traits", arg = "specific")
+  check_specific(specific, names(traits))
   if (length(weights) > 1 && length(weights) != length(traits)) {
     abort_argument(weights, "one column, or one for each trait", "weights", call)
   }

@@ -1,9 +1,9 @@
 # The kinship that a scan computes for itself, whole or without one chromosome.
 
 with_marker_kinship <- function(scan, models, checkpoint, threads, call) {
-  analysed <- unique(unlist(lapply(models, `[[`, "ids")))
-  scan$kinship_samples <- which(rownames(scan$genotypes) %in% analysed)
-  scan$kinship_markers <- which(!colnames(scan$genotypes) %in% models[[1]]$markers)
+  in_any <- function(part) unlist(lapply(models, `[[`, part))
+  scan$kinship_samples <- which(rownames(scan$genotypes) %in% in_any("ids"))
+  scan$kinship_markers <- which(!colnames(scan$genotypes) %in% in_any("markers"))
   whole <- remembered(checkpoint, "kinship", whole_kinship(scan, threads, call), call)
   replace(scan, names(whole), whole)
 }

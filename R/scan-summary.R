@@ -9,7 +9,8 @@
 #' @param ... Unused.
 #' @return `glance()` gives one row, or one for each trait of [gwas_each()]. `summary()` gives the
 #'   same as `$overview`, with the counts of each `$status`, the null model's `$genetic` and
-#'   `$residual` covariances, and the `$top` markers.
+#'   `$residual` covariances, and the `$top` markers. For [gwas_each()] it gives the table of
+#'   `glance()` with each trait's `top_marker`.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_study(accessions = 200, markers = 1500)

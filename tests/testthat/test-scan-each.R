@@ -42,3 +42,23 @@ test_that("scans of each trait resume from a checkpoint", {
   expect_gt(length(list.files(folder)), 0)
   expect_identical(scans(checkpoint = folder), scans())
 })
+
+test_that("the kinship leaves out a marker that only a later trait is adjusted for", {
+  problem <- random_problem(1)
+  scans <- function(...) {
+    quietly(gwas_each(cbind(y1, y2) ~ 1, problem$data, problem$geno, "id", ...))
+  }
+  specific <- list(y2 = ~m0003)
+  expect_equal(
+    tidy(scans(specific = specific)),
+    tidy(scans(kinship_matrix(problem$geno, exclude = "m0003"), specific = specific))
+  )
+})
+
+test_that("covariates without a trait, and a trait named twice, are refused", {
+  problem <- random_problem(1)
+  scans <- function(formula, ...) gwas_each(formula, problem$data, problem$geno, "id", ...)
+  expect_pleioscan_error(scans(cbind(y1, y2) ~ 1, specific = ~age), "argument", "named list")
+  expect_pleioscan_error(scans(cbind(y1, y2) ~ 1, specific = list(~age)), "argument", "named list")
+  expect_pleioscan_error(scans(cbind(y1, y1) ~ 1), "trait", "twice")
+})
