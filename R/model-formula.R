@@ -53,10 +53,22 @@ trait_matrix <- function(formula, data, call) {
     )
   }
   columns <- lapply(names(expressions), function(trait) {
-    values <- eval(expressions[[trait]], data, environment(formula))
+    values <- computing(trait, eval(expressions[[trait]], data, environment(formula)), call)
     trait_values(values, trait, nrow(data), call)
   })
-  matrix(unlist(columns), nrow(data), dimnames = list(NULL, names(expressions)))
+  matrix(unlist(columns), ncol = length(columns), dimnames = list(NULL, names(expressions)))
+}
+
+# R's own error does not say which part of a formula failed.
+computing <- function(part, code, call) {
+  withCallingHandlers(code, error = function(error) {
+    abort_pleioscan(
+      "Cannot compute {.code {part}} from {.arg data}.",
+      "formula",
+      parent = error,
+      call = call
+    )
+  })
 }
 
 trait_values <- function(values, trait, rows, call) {
@@ -131,7 +143,11 @@ covariate_matrix <- function(formula, variables, used, call) {
     )
   }
   attr(terms, "intercept") <- 1L
-  frame <- stats::model.frame(terms, variables, na.action = stats::na.pass)
+  frame <- computing(
+    deparse1(rlang::f_rhs(formula)),
+    stats::model.frame(terms, variables, na.action = stats::na.pass),
+    call
+  )
   frame[] <- lapply(frame, function(column) {
     if (is.numeric(column) || inherits(column, c("Date", "POSIXt"))) {
       return(column)

@@ -41,3 +41,14 @@ test_that("a formula that cannot mean what it says is refused", {
   expect_pleioscan_error(fit(y1 ~ 1, specific = list(y2 = ~age)), "unknown_name", "traits")
   expect_pleioscan_error(fit(y1 ~ 1, specific = ~age), "argument", "named list")
 })
+
+test_that("a part of a formula that fails is named, and so is a table without rows", {
+  problem <- random_problem(1)
+  expect_pleioscan_error(fit_problem(problem, "log(id)"), "formula", "`log\\(id\\)`")
+  expect_pleioscan_error(
+    fit_traits(sqrt(id) ~ 1, problem$data, "id", problem$kinship),
+    "formula",
+    "`sqrt\\(id\\)`"
+  )
+  expect_pleioscan_error(fit_problem(problem, data = problem$data[0, ]), "trait", "no value")
+})
