@@ -21,7 +21,8 @@
 #' its leading marker, `traits` lists those traits, and `shared` says whether there are several.
 #'
 #' @param scan A scan from [gwas()] or [gwas_each()].
-#' @param p The largest `p.value` of a peak. By default, [significance_threshold()].
+#' @param p The largest `p.value` of a peak. By default, [significance_threshold()]. For
+#'   [gwas_each()] there may be one for each trait, by name or in their order.
 #' @param r2 The least r squared with the leading marker for a member. A number gives PLINK's rule
 #'   alone, without the search for shadows.
 #' @param window The greatest distance from the leading marker, in base pairs.
@@ -107,7 +108,11 @@ peak_cutoffs <- function(scans, p, threads, call = caller_env()) {
   for (cutoff in if (length(p) == length(scans)) p else list(p)) {
     check_number(cutoff, 0, 1, arg = "p", call = call)
   }
-  if (length(p) > 1 && setequal(names(p), names(scans))) p[names(scans)] else p
+  if (length(p) == 1 || is.null(names(p))) {
+    return(p)
+  }
+  check_by_trait(p, names(scans), call = call)
+  p[names(scans)]
 }
 
 # `free` holds the positions of the markers that may join a clump, strongest first. A clump has the

@@ -118,3 +118,10 @@ test_that("bad arguments are refused", {
   expect_pleioscan_error(clump_peaks(scan, r2 = NA), "argument", "r2")
   expect_pleioscan_error(clump_peaks(scan, window = -1), "argument", "window")
 })
+
+test_that("cut-offs go to the traits that they name, and never to others", {
+  problem <- two_loci()
+  scans <- quietly(gwas_each(cbind(y1, y2) ~ 1, problem$data, problem$geno, "id"))
+  expect_identical(unique(clump_peaks(scans, c(y2 = 1e-3, y1 = 0))$trait), "y2")
+  expect_pleioscan_error(clump_peaks(scans, c(y2 = 1e-3, y3 = 0)), "unknown_name", "y3")
+})
