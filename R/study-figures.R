@@ -49,7 +49,7 @@ scan_figures <- function(study) {
     manhattan_by_trait = study_figure(
       "One trait at a time",
       "The same markers, with each trait scanned alone.",
-      plot_manhattan(study$scans, "stacked", threshold = study$settings$threshold, labels = 0),
+      plot_manhattan(study$scans, "stacked", threshold = study$single_trait_thresholds, labels = 0),
       width = 9,
       height = height_for(length(study$traits), 1.3),
       when = !is.null(study[["scans"]])

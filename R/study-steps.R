@@ -141,7 +141,12 @@ scan_each_trait <- function(study, given) {
   if (length(study$traits) > 1) {
     without_messages({
       study$scans <- scan_with(gwas_each, study, study$scan$kinship %||% FALSE)
-      peaks <- clump_peaks(study$scans, study_threshold(study, study$scans))
+      study$single_trait_thresholds <- study_threshold(study, study$scans)
+      peaks <- clump_peaks(
+        study$scans,
+        study$single_trait_thresholds,
+        threads = study$settings$threads
+      )
     })
     study$tables$single_trait_peaks <- without_members(peaks)
   }

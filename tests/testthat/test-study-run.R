@@ -28,6 +28,7 @@ test_that("bad settings are refused before anything is written", {
   refused("argument", "kinship", directions = c(dry_matter = 1), kinship = FALSE)
   refused("argument", "maf", maf = 5)
   refused("argument", "threshold", threshold = "none")
+  refused("argument", "alpha", threshold = "permutation", alpha = 1e-4)
   refused("argument", "anotation", anotation = "genes.gff3")
   refused("argument", "one role", covariates = "dry_matter")
   refused("argument", "no trial model", random = ~block)
