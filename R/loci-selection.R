@@ -132,6 +132,7 @@ fit_of_all_lines <- function(x, threads, call = caller_env()) {
   if (inherits(x, "pleioscan_fit")) {
     return(x)
   }
+  x$kinship <- kinship_of(x)
   if (x$settings$kinship == "markers" && nrow(x$kinship) < nrow(x$genotypes)) {
     x$kinship <- kinship_matrix(x$genotypes, x$model$markers, threads)
     x$decomposition <- decompose_model(x$model, x$kinship, threads, call)

@@ -75,7 +75,7 @@ select_in_scan <- function(scan, p, max_loci, threads) {
       effects = effect_table(joint, chosen, colnames(model$y), scan$settings$coding),
       steps = steps
     ),
-    fit = new_fit(model, scan$kinship, decomposition, threads = threads),
+    fit = new_fit(model, kinship_of(scan), decomposition, threads = threads),
     genotypes = scan$genotypes,
     samples = scan$samples
   )

@@ -1,12 +1,13 @@
 # What one unit of F and of E adds to the variance among the analysed accessions. With these,
 # nothing depends on the scale of the kinship or of the weights. `x` is a fit or a scan.
 variance_scales <- function(x) {
-  analysed <- as.numeric(rownames(x$kinship) %in% x$model$ids)
+  kinship <- kinship_of(x)
+  analysed <- as.numeric(rownames(kinship) %in% x$model$ids)
   samples <- length(x$model$ids)
-  genetic <- if (is.null(x$kinship)) {
+  genetic <- if (is.null(kinship)) {
     0
   } else {
-    sum(diag(x$kinship) * analysed) / samples - sum(analysed * x$kinship %*% analysed) / samples^2
+    sum(diag(kinship) * analysed) / samples - sum(analysed * kinship %*% analysed) / samples^2
   }
   c(genetic = genetic, residual = mean(1 / x$model$weights))
 }

@@ -141,7 +141,8 @@ scan_settings <- function(variances, coding, loco, min_carriers, kinship, call =
 #
 # * its `model`, `settings`, `genotypes`, and the positions of its `samples` in them;
 # * the `kinship` (NULL for none), its `decomposition` and the `null` model's estimates. With
-#   `loco`, these belong to the whole genome, and `kinship_parts` gives each chromosome's;
+#   `loco`, these belong to the whole genome, and kinship_without() gives each chromosome's. In a
+#   saved study the first two are shared, so read a finished scan's kinship with kinship_of();
 # * `records`, a column for each marker, and the rows of each of its `fields`.
 scan_models <- function(
   models,

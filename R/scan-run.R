@@ -96,5 +96,5 @@ scan_decomposition <- function(scan, model, threads = NULL, call = caller_env())
   if (shares_decomposition(model, scan$model)) {
     return(scan$decomposition)
   }
-  decompose_model(model, scan$kinship, threads, call)
+  decompose_model(model, kinship_of(scan), threads, call)
 }

@@ -142,5 +142,10 @@ input_checksums <- function(sources, call) {
 
 # Most of a study is fractions, which compress slowly and little.
 write_study_object <- function(study) {
+  if (!is.null(study[["scans"]])) {
+    shared <- with_shared_squares(c(list(study$scan), study$scans))
+    study$scan <- shared[[1]]
+    study$scans[] <- shared[-1]
+  }
   saveRDS(study, file.path(study$dir, "study.rds"), compress = FALSE)
 }

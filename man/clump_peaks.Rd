@@ -16,7 +16,8 @@ clump_peaks(
 \arguments{
 \item{scan}{A scan from \code{\link[=gwas]{gwas()}} or \code{\link[=gwas_each]{gwas_each()}}.}
 
-\item{p}{The largest \code{p.value} of a peak. By default, \code{\link[=significance_threshold]{significance_threshold()}}.}
+\item{p}{The largest \code{p.value} of a peak. By default, \code{\link[=significance_threshold]{significance_threshold()}}. For
+\code{\link[=gwas_each]{gwas_each()}} there may be one for each trait, by name or in their order.}
 
 \item{r2}{The least r squared with the leading marker for a member. A number gives PLINK's rule
 alone, without the search for shadows.}

@@ -34,10 +34,10 @@ inside the range of a covariance, so the p-value is the whole chi-square tail, n
 All of the scan's traits stay in the model. Where that fails with the covariance held at zero, as
 it can for singular covariances, the pair is tested on its own, with a message.
 
-Linked loci are not counted twice, because they are fitted jointly.
-A locus that is a covariate of the scan is taken out for the fit before. Loci
-picked from the same data remove more covariance than they truly cause, and a test that is not
-significant does not show that none remains: read \code{after} with its standard error.
+Linked loci are not counted twice, because they are fitted jointly. A locus that is a covariate
+of the scan is taken out for the fit before. Loci picked from the same data remove more
+covariance than they truly cause, and a test that is not significant does not show that none
+remains: read \code{after} with its standard error.
 }
 \examples{
 set.seed(1)

@@ -25,7 +25,8 @@
 \value{
 \code{glance()} gives one row, or one for each trait of \code{\link[=gwas_each]{gwas_each()}}. \code{summary()} gives the
 same as \verb{$overview}, with the counts of each \verb{$status}, the null model's \verb{$genetic} and
-\verb{$residual} covariances, and the \verb{$top} markers.
+\verb{$residual} covariances, and the \verb{$top} markers. For \code{\link[=gwas_each]{gwas_each()}} it gives the table of
+\code{glance()} with each trait's \code{top_marker}.
 }
 \description{
 The inflation factor is the median of \code{p.value}, as a one-degree chi-square, over its expected

@@ -48,3 +48,37 @@ test_that("a spreadsheet gets formulas as text, and numbers as numbers", {
   expect_identical(table[["'=name"]], c(paste0("'", names[1:4]), names[5:7]))
   expect_identical(unique(table$value), -1.5)
 })
+
+test_that("a saved study has each kinship and decomposition once", {
+  values <- stats::na.omit(small_simulation()$values)
+  study <- small_study(values)
+  path <- file.path(study$dir, "study.rds")
+  copies <- function(numbers) {
+    length(grepRaw(
+      writeBin(numbers, raw(), endian = "big"),
+      file_bytes(path),
+      fixed = TRUE,
+      all = TRUE
+    ))
+  }
+  expect_identical(copies(unname(study$scan$kinship[, 1])), 1L)
+  expect_identical(copies(study$scan$decomposition$vectors[, 1]), 1L)
+})
+
+test_that("the scans of a saved study give what they gave before", {
+  results <- function(study) {
+    scan <- study$scan
+    markers <- tidy(study)$marker[1:2]
+    quietly(list(
+      heritability(scan),
+      tidy(study$scans, "covariances", markers),
+      tidy(study$scans, "likelihoods", markers),
+      tidy(variance_explained(study$scans, markers)),
+      tidy(covariance_test(scan, markers)),
+      predict(attr(select_loci(scan, max_loci = 1), "fit")),
+      tidy(selection_index(study$scans$dry_matter, c(dry_matter = 1)))
+    ))
+  }
+  study <- whole_study()
+  expect_identical(results(readRDS(file.path(study$dir, "study.rds"))), results(study))
+})
