@@ -72,9 +72,7 @@ match_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
 # Gives their positions, invisibly.
 check_known <- function(x, known, where, arg = caller_arg(x), call = caller_env()) {
   check_strings(x, arg, call)
-  # Hashes the few names that are asked for, and not the million that may be known.
-  hits <- which(known %in% x)
-  positions <- hits[match(x, known[hits])]
+  positions <- match_names(x, known)
   unknown <- unique(x[is.na(positions)])
   if (length(unknown) > 0) {
     similar <- known[tolower(known) %in% tolower(unknown)]
@@ -89,6 +87,15 @@ check_known <- function(x, known, where, arg = caller_arg(x), call = caller_env(
     )
   }
   invisible(positions)
+}
+
+# match() hashes all of `known`, which may be a million markers, to find more than one name.
+match_names <- function(x, known) {
+  if (length(x) == 1 || length(x) > length(known) / 10) {
+    return(match(x, known))
+  }
+  hits <- which(known %in% x)
+  hits[match(x, known[hits])]
 }
 
 check_columns <- function(x, data, arg = caller_arg(x), call = caller_env()) {

@@ -1,7 +1,8 @@
 test_that("known names give their positions, and unknown ones are named once", {
-  known <- c("b", "a", "c", "a")
-  asked <- c("c", "a", "c")
-  expect_identical(check_known(asked, known, "here"), match(asked, known))
+  known <- c("b", "a", "c", "a", 1:40)
+  for (asked in list(character(), "a", c("c", "a", "c"), rev(known))) {
+    expect_identical(check_known(asked, known, "here"), match(asked, known))
+  }
   expect_pleioscan_error(
     check_known(c("B", "a", "B"), known, "here", "x"),
     "unknown_name",
