@@ -15,7 +15,7 @@ dosage_covariates <- function(scan) {
   plain[colSums(columns < 0 | columns > scan$genotypes$ploidy) == 0]
 }
 
-# The columns that `markers` have in the scan's coding, term by term.
+# The columns that `markers` have in the scan's coding, term by term. It must match coding.rs.
 coded_loci <- function(scan, markers) {
   ploidy <- scan$genotypes$ploidy
   codes <- list(
@@ -107,8 +107,7 @@ fit_loci <- function(scan, loci, change = identity, ..., threads = NULL, call = 
   }
   columns <- locus_columns(scan, loci)
   scanned <- lengths(columns) == 0
-  result <- fit(scan, loci[scanned], scan$model)
-  result$records <- result$records[, match(loci, loci[scanned]), drop = FALSE]
+  result <- keep_records(fit(scan, loci[scanned], scan$model), match(loci, loci[scanned]))
   for (index in which(!scanned)) {
     model <- without_covariates(scan$model, columns[[index]])
     result$records[, index] <- fit(with_marker(scan, loci[index]), loci[index], model)$records
@@ -135,21 +134,6 @@ refit_scan <- function(scan, model, threads, call = caller_env()) {
   scan
 }
 
-# The covariance of the errors of one marker's effects.
-effect_errors <- function(result, marker) {
-  effects <- seq_along(result$fields$estimate)
-  cells <- result$fields$effect_cov[outer(effects, effects, pair_position)]
-  matrix(result$records[cells, marker], length(effects))
-}
-
-# Half the width of each effect's interval, calibrated as its p-value is: traits by markers.
-effect_margins <- function(result, level) {
-  field <- function(name) record_field(result, name, drop = FALSE)
-  effects <- seq_len(nrow(field("estimate")))
-  variance <- field("effect_cov")[pair_position(effects, effects), , drop = FALSE]
-  stats::qt((1 + level) / 2, field("effect_df")) * sqrt(variance * field("effect_inflation"))
-}
-
 report_unfitted <- function(markers, result) {
   unfitted <- is.na(record_field(result, "p.value"))
   if (any(unfitted)) {
@@ -160,22 +144,4 @@ report_unfitted <- function(markers, result) {
       reasons = unique(statuses[record_field(result, "status")[unfitted]])
     )
   }
-}
-
-# Which `markers` are in linkage disequilibrium with an earlier one that is kept. Between
-# chromosomes, which the kinship accounts for, only near copies count.
-linked_loci <- function(scan, markers, threads, call = caller_env()) {
-  linked <- logical(length(markers))
-  if (length(markers) < 2) {
-    return(linked)
-  }
-  at <- match(markers, colnames(scan$genotypes))
-  r2 <- marker_correlations(scan$genotypes, at, at, scan$samples, TRUE, threads, call)
-  chr <- scan$genotypes$map$chr[at]
-  for (index in seq_along(at)[-1]) {
-    kept <- which(!linked[seq_len(index - 1)])
-    limit <- ifelse(chr[kept] %in% chr[index], linked_r2, 0.8)
-    linked[index] <- any(r2[kept, index] > limit, na.rm = TRUE)
-  }
-  linked
 }

@@ -29,13 +29,13 @@
 #' tidy(loci, "effects")
 #' @export
 select_loci <- function(scan, p = NULL, max_loci = 20, threads = NULL) {
-  several <- is_several(scan)
+  scans <- scan_list(scan)
   check_number(max_loci, 1, 1000, whole = TRUE)
-  p <- peak_cutoffs(if (several) unclass(scan) else list(scan), p, threads)
-  if (!several) {
-    return(selected_loci(scan, p, max_loci, threads))
+  p <- peak_cutoffs(scans, p, threads)
+  if (!is_several(scan)) {
+    return(select_in_scan(scan, p, max_loci, threads))
   }
-  parts <- saying_once(Map(selected_loci, unclass(scan), p, max_loci, list(threads)))
+  parts <- saying_once(Map(select_in_scan, scans, p, max_loci, list(threads)))
   stacked <- function(table = NULL) by_trait(parts, function(x) tidy(x, table), after = 1)
   new_loci_table(
     stacked(),
@@ -47,7 +47,7 @@ select_loci <- function(scan, p = NULL, max_loci = 20, threads = NULL) {
   )
 }
 
-selected_loci <- function(scan, p, max_loci, threads) {
+select_in_scan <- function(scan, p, max_loci, threads) {
   most <- min(max_loci, room_for_loci(scan))
   steps <- search_loci(scan, p, most, threads)
   added <- steps[!steps$marker %in% steps$marker[steps$action == "remove"], ]
@@ -75,7 +75,7 @@ selected_loci <- function(scan, p, max_loci, threads) {
       effects = effect_table(joint, chosen, colnames(model$y), scan$settings$coding),
       steps = steps
     ),
-    fit = new_fit(model, scan$kinship, decomposition, threads = threads),
+    fit = new_fit(model, kinship_of(scan), decomposition, threads = threads),
     genotypes = scan$genotypes,
     samples = scan$samples
   )
@@ -119,8 +119,8 @@ search_loci <- function(scan, p, most, threads, call = caller_env()) {
 
 # The records of each of `chosen` in the model that holds the others.
 test_given_others <- function(scan, chosen, threads, call = caller_env()) {
-  positions <- match(chosen, colnames(scan$genotypes))
-  result <- list(records = scan$records[, positions, drop = FALSE], fields = scan$fields)
+  positions <- marker_positions(scan, chosen)
+  result <- keep_records(scan, positions)
   for (index in seq_along(chosen)) {
     model <- with_loci(scan, chosen[-index], by_trait = TRUE)
     fit <- scan_markers(scan, positions[index], model, threads = threads, call = call)

@@ -47,18 +47,18 @@ variance_explained <- function(
   variance = c("observed", "hwe"),
   threads = NULL
 ) {
-  scans <- if (is_several(scan)) unclass(scan) else list(scan)
+  scans <- scan_list(scan)
   variance <- match_choice(variance, c("observed", "hwe"))
   markers <- markers %||%
     c(scans[[1]]$model$markers, suppressMessages(clump_peaks(scan, threads = threads))$marker)
   genes <- Reduce(intersect, lapply(scans, dosage_covariates))
   loci <- locus_names(scans[[1]], markers, genes)
-  shares <- saying_once(lapply(unname(scans), scan_shares, loci, variance, threads))
+  shares <- saying_once(lapply(unname(scans), variance_shares, loci, variance, threads))
   table <- do.call(rbind, shares)
   new_loci_table(table[order(match(table$marker, loci)), ], "variance_explained")
 }
 
-scan_shares <- function(scan, loci, variance, threads) {
+variance_shares <- function(scan, loci, variance, threads) {
   model <- scan$model
   columns <- locus_columns(scan, loci)
   scanned <- loci[lengths(columns) == 0]
@@ -98,7 +98,7 @@ report_overlap <- function(scan, markers, threads) {
 
 # For each marker, its `columns` and their `slopes`, a column for each trait.
 scanned_effects <- function(scan, markers) {
-  scan$records <- scan$records[, match(markers, colnames(scan$genotypes)), drop = FALSE]
+  scan <- keep_records(scan, marker_positions(scan, markers))
   report_unfitted(markers, scan)
   estimates <- record_field(scan, "estimate", drop = FALSE)
   coded <- if (length(markers) > 0) coded_loci(scan, markers)
@@ -144,7 +144,7 @@ locus_shares <- function(reduced, effects, covariances, whiten) {
   cells <- triangle_cells(length(traits), diagonal = TRUE)
   scales <- variance_scales(reduced)
   total <- (scales[[1]] * reduced$null$genetic + scales[[2]] * reduced$null$residual)[cells]
-  total[crossprod(!is.na(reduced$model$y))[cells] == 0] <- NA
+  total[!paired_traits(reduced$model)[cells]] <- NA
   total_se <- apply(cells, 1, function(cell) {
     delta_error(reduced, entry_gradient(reduced, scales, cell[1], cell[2]))
   })

@@ -20,16 +20,21 @@ check_formula <- function(x, sides, arg = caller_arg(x), call = caller_env()) {
 }
 
 # The expressions on the left of a formula, named as the traits will be.
-trait_expressions <- function(formula) {
+trait_expressions <- function(formula, call = caller_env()) {
   left <- rlang::f_lhs(formula)
   traits <- if (rlang::is_call(left, "cbind")) rlang::call_args(left) else list(left)
   labels <- vapply(traits, function(x) if (is.name(x)) as.character(x) else deparse1(x), "")
-  stats::setNames(traits, ifelse(nzchar(rlang::names2(traits)), rlang::names2(traits), labels))
+  labels <- ifelse(nzchar(rlang::names2(traits)), rlang::names2(traits), labels)
+  repeated <- unique(labels[duplicated(labels)])
+  if (length(repeated) > 0) {
+    abort_pleioscan("{.arg formula} has {examples(repeated)} twice.", "trait", call = call)
+  }
+  stats::setNames(traits, labels)
 }
 
 # The traits as a matrix, with a row for each row of `data`.
 trait_matrix <- function(formula, data, call) {
-  expressions <- trait_expressions(formula)
+  expressions <- trait_expressions(formula, call)
   check_known(
     all.vars(rlang::f_lhs(formula)),
     names(data),
@@ -47,15 +52,23 @@ trait_matrix <- function(formula, data, call) {
       call = call
     )
   }
-  repeated <- unique(names(expressions)[duplicated(names(expressions))])
-  if (length(repeated) > 0) {
-    abort_pleioscan("{.arg formula} has {examples(repeated)} twice.", "trait", call = call)
-  }
   columns <- lapply(names(expressions), function(trait) {
-    values <- eval(expressions[[trait]], data, environment(formula))
+    values <- computing(trait, eval(expressions[[trait]], data, environment(formula)), call)
     trait_values(values, trait, nrow(data), call)
   })
-  matrix(unlist(columns), nrow(data), dimnames = list(NULL, names(expressions)))
+  matrix(unlist(columns), ncol = length(columns), dimnames = list(NULL, names(expressions)))
+}
+
+# R's own error does not say which part of a formula failed.
+computing <- function(part, code, call) {
+  withCallingHandlers(code, error = function(error) {
+    abort_pleioscan(
+      "Cannot compute {.code {part}} from {.arg data}.",
+      "formula",
+      parent = error,
+      call = call
+    )
+  })
 }
 
 trait_values <- function(values, trait, rows, call) {
@@ -98,10 +111,6 @@ trait_values <- function(values, trait, rows, call) {
   as.numeric(values)
 }
 
-in_rows <- function(rows) {
-  paste(if (length(rows) == 1) "row" else "rows", examples(rows))
-}
-
 # The names in `formulas` that are markers of `genotypes`. All others must be columns of `data`,
 # or constants such as the degree of a polynomial.
 formula_markers <- function(formulas, data, genotypes, call) {
@@ -134,7 +143,11 @@ covariate_matrix <- function(formula, variables, used, call) {
     )
   }
   attr(terms, "intercept") <- 1L
-  frame <- stats::model.frame(terms, variables, na.action = stats::na.pass)
+  frame <- computing(
+    deparse1(rlang::f_rhs(formula)),
+    stats::model.frame(terms, variables, na.action = stats::na.pass),
+    call
+  )
   frame[] <- lapply(frame, function(column) {
     if (is.numeric(column) || inherits(column, c("Date", "POSIXt"))) {
       return(column)

@@ -1,12 +1,13 @@
 # What one unit of F and of E adds to the variance among the analysed accessions. With these,
 # nothing depends on the scale of the kinship or of the weights. `x` is a fit or a scan.
 variance_scales <- function(x) {
-  analysed <- as.numeric(rownames(x$kinship) %in% x$model$ids)
+  kinship <- kinship_of(x)
+  analysed <- as.numeric(rownames(kinship) %in% x$model$ids)
   samples <- length(x$model$ids)
-  genetic <- if (is.null(x$kinship)) {
+  genetic <- if (is.null(kinship)) {
     0
   } else {
-    sum(diag(x$kinship) * analysed) / samples - sum(analysed * x$kinship %*% analysed) / samples^2
+    sum(diag(kinship) * analysed) / samples - sum(analysed * kinship %*% analysed) / samples^2
   }
   c(genetic = genetic, residual = mean(1 / x$model$weights))
 }
@@ -74,7 +75,7 @@ trait_correlations.pleioscan_fit <- function(x, ...) { # nolint: object_name, ob
   scales <- variance_scales(x)
   mixes <- list(genetic = scales * c(1, 0), residual = scales * c(0, 1), phenotypic = scales)
   mixed <- function(mix) mix[[1]] * x$null$genetic + mix[[2]] * x$null$residual
-  paired <- crossprod(!is.na(x$model$y)) > 0
+  paired <- paired_traits(x$model)
   correlate <- function(a, b, type) {
     covariance <- mixed(mixes[[type]])[c(a, b), c(a, b)]
     variances <- diag(covariance)

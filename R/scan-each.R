@@ -43,7 +43,7 @@ gwas_each <- function(
   threads <- resolve_threads(threads)
   given <- if (settings$kinship == "given") checked_kinship(kinship)
   traits <- trait_expressions(formula)
-  check_known(names(specific) %||% character(), names(traits), "among the traits", arg = "specific")
+  check_specific(specific, names(traits))
   if (length(weights) > 1 && length(weights) != length(traits)) {
     abort_argument(weights, "one column, or one for each trait", "weights", call)
   }
@@ -68,6 +68,7 @@ gwas_each <- function(
       call = call
     )
   }
+  # dropped() has the details of every trait.
   scans <- saying_once({
     scans <- scan_models(
       lapply(seq_along(traits), model_of),
@@ -84,15 +85,9 @@ gwas_each <- function(
   structure(stats::setNames(scans, names(traits)), class = "pleioscan_scans")
 }
 
-# Lets only the first message of each kind through. dropped() has the details of every trait.
-saying_once <- function(code) {
-  said <- character()
-  withCallingHandlers(code, pleioscan_message = function(message) {
-    if (class(message)[1] %in% said) {
-      invokeRestart("muffleMessage")
-    }
-    said <<- c(said, class(message)[1])
-  })
+# Whether `scan` comes from gwas_each().
+is_several <- function(scan) {
+  inherits(scan, "pleioscan_scans")
 }
 
 # Stacks a table of each scan, with a trait column after `after` columns.

@@ -9,7 +9,8 @@
 #' @param ... Unused.
 #' @return `glance()` gives one row, or one for each trait of [gwas_each()]. `summary()` gives the
 #'   same as `$overview`, with the counts of each `$status`, the null model's `$genetic` and
-#'   `$residual` covariances, and the `$top` markers.
+#'   `$residual` covariances, and the `$top` markers. For [gwas_each()] it gives the table of
+#'   `glance()` with each trait's `top_marker`.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_study(accessions = 200, markers = 1500)
@@ -44,7 +45,7 @@ glance.pleioscan_scan <- function(x, ...) {
     markers = length(p),
     tested = sum(!is.na(p)),
     inflation = inflation_factor(p),
-    min_p = sort(p, na.last = TRUE)[1],
+    min_p = p[which.min(p)][1],
     logLik = x$null$log_lik
   )
 }

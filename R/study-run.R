@@ -162,7 +162,10 @@ run_study <- function(
     tables = list(),
     version = 1L
   )
-  study <- with_study_seed(settings$seed, run_steps(study, read$value, dir))
+  study <- keeping_random_stream({
+    set.seed(settings$seed)
+    run_steps(study, read$value, dir)
+  })
   inform_pleioscan(c(v = "The report is at {.file {study$report}}."), "progress")
   invisible(study)
 }
@@ -194,17 +197,12 @@ checked_study_settings <- function(settings, call) {
   check_number(settings$components, 0, 100, whole = TRUE, arg = "components", call = call)
   check_number(settings$seed, -2^31 + 1, 2^31 - 1, whole = TRUE, arg = "seed", call = call)
   match_choice(settings$threshold, names(threshold_rules), "threshold", call)
+  if (settings$threshold == "permutation") {
+    check_number(settings$alpha, 1 / study_permutations, 1, arg = "alpha", call = call)
+  }
   settings$traits <- unname(settings$traits)
   if (!is.null(settings$directions)) {
     settings$directions <- desired_signs(settings$directions, settings$traits, call)
   }
   settings
-}
-
-# Leaves the caller's stream of random numbers where it was.
-with_study_seed <- function(seed, code) {
-  before <- get0(".Random.seed", globalenv(), inherits = FALSE)
-  on.exit(if (!is.null(before)) assign(".Random.seed", before, globalenv()))
-  set.seed(seed)
-  code
 }
