@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::markers::Markers;
 use super::ploidy::Evidence;
+use super::position::{Position, Unit};
 use super::{Options, Panel};
-use crate::{Block, Encoding, Error, Place, Result, Sink, Site, Sites, Texts};
+use crate::{Block, Encoding, Error, Place, Result, Sink, Site, Texts};
 
 /// A dosage in ten-thousandths, or [`MISSING`].
 pub(super) type Units = u32;
@@ -16,7 +18,7 @@ const MAX_MARKERS: usize = i32::MAX as usize;
 
 /// Markers, packed as they come, with their map and what they show of the ploidy.
 pub(super) struct Batch {
-    pub sites: Sites,
+    pub markers: Markers,
     pub sink: Sink,
     pub evidence: Evidence,
     /// The dosages of the next marker, for a parser to fill.
@@ -26,8 +28,14 @@ pub(super) struct Batch {
 
 impl Batch {
     pub fn new(samples: usize) -> Self {
-        let (sites, evidence, packed) = Default::default();
-        Self { sites, sink: Sink::in_memory(samples), evidence, dosages: vec![0; samples], packed }
+        let (markers, evidence, packed) = Default::default();
+        Self {
+            markers,
+            sink: Sink::in_memory(samples),
+            evidence,
+            dosages: vec![0; samples],
+            packed,
+        }
     }
 
     /// The batch that gathers all others, for a header at `place` that names `samples`.
@@ -44,9 +52,9 @@ impl Batch {
         }
     }
 
-    /// Adds the marker whose `dosages` are filled in.
-    pub fn push(&mut self, site: Site, place: Place) -> Result<()> {
-        self.sites.push(site);
+    /// Adds the marker whose `dosages` are filled in, as [`Markers::push`] does.
+    pub fn push(&mut self, site: Site, written: Option<Position>, place: Place) -> Result<()> {
+        self.markers.push(site, written, place);
         let Self { dosages, packed, sink, evidence, .. } = self;
         let encoding = simd::dispatch(
             #[inline(always)]
@@ -75,17 +83,24 @@ impl Batch {
     }
 
     pub fn append(&mut self, other: Self) -> Result<()> {
-        self.sites.append(&other.sites);
+        self.markers.append(other.markers);
         self.evidence.merge(&other.evidence);
         self.sink.append(&other.sink.block())
     }
 
-    pub fn finish(self, samples: Texts, path: &Path, options: &Options) -> Result<Panel> {
-        if self.sites.len() > MAX_MARKERS {
+    pub fn finish(
+        self,
+        samples: Texts,
+        unit: Unit,
+        path: &Path,
+        options: &Options,
+    ) -> Result<Panel> {
+        let sites = self.markers.settle(unit, path)?;
+        if sites.len() > MAX_MARKERS {
             return Err(Error::invalid(path, Place::Anywhere, "it has over two billion markers"));
         }
         let ploidy = self.evidence.settle(options.ploidy, path)?;
-        Ok(Panel { samples, sites: self.sites, calls: self.sink.finish(ploidy.sets)?, ploidy })
+        Ok(Panel { samples, sites, calls: self.sink.finish(ploidy.sets)?, ploidy })
     }
 }
 

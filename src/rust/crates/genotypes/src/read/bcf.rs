@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use super::batch::{Batch, MISSING, ONE, Units};
 use super::bcf_values::{Bytes, Field};
-use super::cells::{Separator, text};
+use super::cells::{Separator, names, text};
 use super::input::Input;
 use super::numbers::to_units;
-use super::variant::{QUALITY_KEYS, Variant, names};
+use super::position::Unit;
+use super::variant::{QUALITY_KEYS, Variant};
 use super::{Options, Panel};
 use crate::{Place, Result, Texts};
 
@@ -51,14 +52,14 @@ pub(super) fn read(mut input: Input, options: &Options) -> Result<Panel> {
             record.variant.markers().map_err(|problem| input.fail(place, problem))?
         {
             record.dosages(allele, &mut batch).ok_or_else(|| input.fail(place, DAMAGED))?;
-            batch.push(site, place)?;
+            batch.push(site, None, place)?;
         }
         if batch.sink.block().bytes().len() > 1 << 18 {
             all.append(std::mem::replace(&mut batch, Batch::new(header.samples.len())))?;
         }
     }
     all.append(batch)?;
-    all.finish(header.samples, input.path, options)
+    all.finish(header.samples, Unit::BasePairs, input.path, options)
 }
 
 struct Header {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use super::lines::Row;
+use crate::Texts;
 
 /// The cells that vector instructions take at once.
 const RUN: usize = 32;
@@ -24,7 +25,8 @@ impl Separator {
             let usual = widths.iter().min_by_key(|&&width| Reverse((votes(width), width)));
             (separator, usual.copied().unwrap_or(0))
         };
-        let mut candidates = b"\t;, |".iter().map(|&byte| usual_width(Self(byte)));
+        let order = if is_spaced_evenly(head) { b"\t; ,|" } else { b"\t;, |" };
+        let mut candidates = order.iter().map(|&byte| usual_width(Self(byte)));
         candidates.find(|&(_, width)| width > 1).unwrap_or((Self(b','), 1))
     }
 
@@ -48,6 +50,17 @@ impl Separator {
             !comment && filled >= (width / 2).max(2) && self.split(row.text).count() + 1 >= width
         };
         head.iter().position(is_full).unwrap_or(0)
+    }
+}
+
+/// Whether spaces make an even table under a header without commas, so that any commas are within
+/// its numbers.
+fn is_spaced_evenly(head: &[Row]) -> bool {
+    let width = |row: &Row| Separator(b' ').split(row.text).count();
+    let [header, body @ ..] = head else { return false };
+    !header.text.contains(&b',') && {
+        let columns = width(header);
+        columns > 2 && body.iter().all(|row| width(row) == columns)
     }
 }
 
@@ -172,6 +185,15 @@ pub(super) fn text(cell: &[u8]) -> Result<Cow<'_, str>, String> {
     }
 }
 
+/// The names in the cells of a header.
+pub(super) fn names<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<Texts, String> {
+    let name = |(index, cell): (usize, &'a [u8])| match cell {
+        [] => Err(format!("name {} of the header is empty", index + 1)),
+        _ => text(cell),
+    };
+    cells.enumerate().map(name).collect()
+}
+
 /// A cell for a message.
 pub(super) fn shown(cell: &[u8]) -> String {
     let start = String::from_utf8_lossy(&cell[..cell.len().min(40)]);
@@ -190,20 +212,4 @@ pub(super) fn number(cell: &[u8]) -> Option<f64> {
     let text = std::str::from_utf8(cell).ok()?;
     let parsed = text.parse().or_else(|_| text.replacen(',', ".", 1).parse());
     parsed.ok().filter(|number: &f64| number.is_finite())
-}
-
-/// A position on a chromosome, if the cell gives one.
-pub(super) fn position(cell: &[u8]) -> Result<Option<f64>, String> {
-    if is_unknown(cell) {
-        return Ok(None);
-    }
-    // 1,234 is either a thousand bases or one centimorgan, so the two cannot be mixed up unseen.
-    let grouped = matches!(cell, [b'1'..=b'9', .., b',', _, _, _]) && cell.len() <= 7;
-    match number(cell) {
-        Some(position) if !grouped => Ok(Some(position)),
-        _ => Err(format!(
-            "the position {} is not a plain number. Write it without thousands separators",
-            shown(cell)
-        )),
-    }
 }

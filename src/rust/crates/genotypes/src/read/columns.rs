@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::cells::{self, is_unknown, number};
+use super::cells::{self, Separator, is_unknown, number};
+use super::lines::{Flaw, Row};
+use super::position::{Position, Unit};
 use crate::Site;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +45,9 @@ pub(super) const SAMPLE_WORDS: [&str; 20] = [
     "variety",
 ];
 
+const BASE_PAIR_WORDS: [&str; 4] = ["bp", "posbp", "positionbp", "physicalposition"];
+const CENTIMORGAN_WORDS: [&str; 3] = ["cm", "poscm", "positioncm"];
+
 /// A name without case or punctuation.
 pub(super) fn key(name: &[u8]) -> String {
     let letters = name.iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
@@ -67,9 +72,10 @@ fn ranked_role(name: &[u8]) -> Option<(Role, u8)> {
         ("chr" | "chromosome" | "lg" | "linkagegroup" | "contig", _) | (_, "chrom") => {
             (Role::Chromosome, 0)
         }
-        ("pos" | "position" | "bp" | "posbp" | "positionbp" | "physicalposition", _)
-        | (_, "chrompossnp") => (Role::Position, 0),
-        ("cm" | "poscm" | "positioncm", _) | (_, "chrompos" | "chrompostag") => (Role::Position, 1),
+        ("pos" | "position", _) | (_, "chrompossnp") => (Role::Position, 0),
+        (word, _) if BASE_PAIR_WORDS.contains(&word) => (Role::Position, 0),
+        (word, _) if CENTIMORGAN_WORDS.contains(&word) => (Role::Position, 1),
+        (_, "chrompos" | "chrompostag") => (Role::Position, 1),
         ("ref" | "reference" | "refallele", _) => (Role::Reference, 0),
         ("counted", _) => (Role::Alternate, 0),
         ("alt" | "alternate" | "altallele", _) => (Role::Alternate, 1),
@@ -111,6 +117,26 @@ pub fn roles(names: &[&[u8]]) -> Vec<Option<Role>> {
     roles
 }
 
+/// The roles of the columns that describe a marker. Unless another names it, the first does.
+pub(super) fn describing_roles(names: &[&[u8]]) -> Vec<Role> {
+    let mut roles: Vec<_> =
+        roles(names).into_iter().map(|role| role.unwrap_or(Role::Other)).collect();
+    if !roles.contains(&Role::Marker) && roles.first() == Some(&Role::Other) {
+        roles[0] = Role::Marker;
+    }
+    roles
+}
+
+/// The unit that the heading of the positions gives, among `names` with these `roles`.
+pub(super) fn unit(names: &[&[u8]], roles: &[Role]) -> Unit {
+    let heading = names.iter().zip(roles).find(|(_, role)| **role == Role::Position);
+    match heading.map(|(name, _)| key(name)).unwrap_or_default().as_str() {
+        word if BASE_PAIR_WORDS.contains(&word) || word.starts_with("chrompos") => Unit::BasePairs,
+        word if CENTIMORGAN_WORDS.contains(&word) => Unit::Centimorgans,
+        _ => Unit::Unknown,
+    }
+}
+
 /// The number of leading names that have a role, the first counting whatever it is.
 pub(super) fn leading_columns(names: &[&[u8]]) -> usize {
     let described = |name: &&&[u8]| ranked_role(name).is_some();
@@ -122,7 +148,7 @@ pub(super) fn leading_columns(names: &[&[u8]]) -> usize {
 pub(super) struct Description<'a> {
     name: Cow<'a, str>,
     chromosome: Cow<'a, str>,
-    position: Option<f64>,
+    pub position: Option<Position>,
     dr2: Option<f64>,
     /// The reference first.
     pub alleles: Vec<&'a [u8]>,
@@ -150,7 +176,7 @@ impl<'a> Description<'a> {
                         .filter(|digits| digits.iter().all(u8::is_ascii_digit));
                     found.chromosome = cells::text(whole.unwrap_or(cell))?;
                 }
-                Role::Position => found.position = cells::position(cell)?,
+                Role::Position => found.position = Position::read(cell)?,
                 Role::Reference => found.alleles[0] = cell,
                 Role::Alternate => found.alleles[1] = cell,
                 Role::Alleles if found.alleles.iter().all(|allele| allele.is_empty()) => {
@@ -168,6 +194,32 @@ impl<'a> Description<'a> {
         Ok(found)
     }
 
+    /// Fails if the row has more than `width` cells because a comma in its position was not quoted.
+    /// The count of values alone would miss that where the row ends in empty cells.
+    pub fn check_uncut(
+        &self,
+        row: Row,
+        separator: Separator,
+        roles: &[Role],
+        width: usize,
+    ) -> Result<(), Flaw> {
+        let is_short = self.position.is_some_and(|position| position.value < 1000.0);
+        if separator != Separator(b',') || !is_short {
+            return Ok(());
+        }
+        let before = roles.iter().take_while(|&&role| role != Role::Position).count();
+        let mut cells = separator.split(row.text).skip(before);
+        let is_digits = |cell: &[u8]| cell.iter().all(u8::is_ascii_digit);
+        match (cells.next(), cells.next()) {
+            (Some(first), Some(next @ [_, _, _]))
+                if is_digits(first) && is_digits(next) && before + 2 + cells.count() > width =>
+            {
+                Err(row.flaw("a thousands separator cuts the position in two. Write it without"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn site(&self) -> Site<'_> {
         let allele = |index: usize| match self.alleles[index] {
             bytes if bytes == b"0" || bytes.contains(&0) => "",
@@ -176,7 +228,7 @@ impl<'a> Description<'a> {
         Site {
             name: &self.name,
             chromosome: &self.chromosome,
-            position: self.position,
+            position: self.position.map(|position| position.value),
             reference: allele(0),
             alternate: allele(1),
             dr2: self.dr2,

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode;
 use super::cells::shown;
 use super::input::Input;
 use super::lines::{Lines, Row};
+use super::position::Position;
 use crate::{Error, Place, Result};
 
 /// A gene, or a transcript of one. Text that is not given is empty.
@@ -114,6 +115,8 @@ fn unescaped(text: &[u8]) -> String {
 }
 
 fn coordinate(field: &[u8]) -> Result<f64, String> {
-    let number = str::from_utf8(field).ok().and_then(|text| text.parse::<u64>().ok());
-    number.map(|number| number as f64).ok_or_else(|| format!("{} is not a position", shown(field)))
+    let number = Position::parse(field).map(Position::in_base_pairs);
+    number
+        .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+        .ok_or_else(|| format!("{} is not a position", shown(field)))
 }

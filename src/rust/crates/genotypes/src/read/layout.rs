@@ -1,12 +1,12 @@
 //! What kind of table a file is, from its first rows.
 
 use super::Options;
-use super::cells::{Separator, number, shown};
-use super::columns::{Role, key, leading_columns, roles};
+use super::cells::{Separator, names, number, shown};
+use super::columns::{Role, describing_roles, key, leading_columns, roles, unit};
 use super::lines::{Flaw, Row};
 use super::numbers::Coding;
 use super::orientation::samples_in_rows;
-use super::variant::names;
+use super::position::Unit;
 use crate::Texts;
 
 /// How the calls are written.
@@ -28,6 +28,9 @@ pub(super) struct Layout {
     pub kind: Kind,
     /// The columns before the calls.
     pub roles: Vec<Role>,
+    pub unit: Unit,
+    /// The cells of a row, with any empty ones that the header ends in.
+    pub width: usize,
     /// The names of the columns of calls, if there is a header.
     pub names: Texts,
     pub columns: usize,
@@ -37,8 +40,9 @@ pub(super) struct Layout {
     pub line: usize,
 }
 
-type Cells<'a> = Vec<&'a [u8]>;
+type SplitRow<'a> = Vec<&'a [u8]>;
 
+const HAPMAP_START: [&str; 5] = ["rs", "alleles", "chrom", "pos", "strand"];
 const HAPMAP_COLUMNS: usize = 11;
 
 impl Layout {
@@ -55,6 +59,8 @@ impl Layout {
             separator,
             kind: Kind::Dosages,
             roles: vec![Role::Marker, Role::Alternate, Role::Reference],
+            unit: Unit::Unknown,
+            width: separator.split(row.text).count(),
             names: Texts::default(),
             columns: header.len().saturating_sub(3),
             header: Vec::new(),
@@ -71,20 +77,16 @@ impl Layout {
         }
         if lacks_corner(&header, &body) {
             header.insert(0, b"");
+            layout.width += 1;
         }
         let stars = |last: usize| {
             separator.split(head[last].text).enumerate().filter(|(_, cell)| cell == b"*").last()
         };
+        let is_hapmap =
+            header.iter().take(HAPMAP_START.len()).map(|name| key(name)).eq(HAPMAP_START);
         let leading = match starred.and_then(stars) {
             Some((last, _)) => last + 1,
-            None if header
-                .iter()
-                .take(5)
-                .map(|name| key(name))
-                .eq(["rs", "alleles", "chrom", "pos", "strand"]) =>
-            {
-                HAPMAP_COLUMNS
-            }
+            None if is_hapmap => HAPMAP_COLUMNS,
             None => leading_columns(&header),
         };
         let Some((described, columns)) =
@@ -104,11 +106,8 @@ impl Layout {
         layout.names = names(columns.iter().copied()).map_err(|problem| row.flaw(problem))?;
         (layout.columns, layout.header, layout.header_rows) =
             (columns.len(), row.text.to_vec(), at + 1);
-        layout.roles =
-            roles(described).into_iter().map(|role| role.unwrap_or(Role::Other)).collect();
-        if !layout.roles.contains(&Role::Marker) && layout.roles[0] == Role::Other {
-            layout.roles[0] = Role::Marker;
-        }
+        layout.roles = describing_roles(described);
+        layout.unit = if is_hapmap { Unit::BasePairs } else { unit(described, &layout.roles) };
         layout.kind = match layout.dart_kind(described, &body[0], starred.is_some()) {
             Some(kind) => kind,
             None => layout
@@ -135,7 +134,7 @@ impl Layout {
     fn table_kind(
         &self,
         described: &[&[u8]],
-        body: &[Cells],
+        body: &[SplitRow],
         coding: &Coding,
         options: &Options,
     ) -> Result<Kind, &'static str> {
@@ -180,8 +179,8 @@ fn is_bimbam(cells: &[&[u8]], coding: &Coding) -> bool {
 }
 
 /// Whether the header lacks the cell above the row names, as R's `write.table()` leaves it.
-fn lacks_corner(header: &[&[u8]], body: &[Cells]) -> bool {
-    let numbered = |cells: &Cells| number(cells[0]).is_some() && number(cells[1]).is_none();
+fn lacks_corner(header: &[&[u8]], body: &[SplitRow]) -> bool {
+    let numbered = |cells: &SplitRow| number(cells[0]).is_some() && number(cells[1]).is_none();
     !header.is_empty()
         && body.iter().all(|cells| cells.len() == header.len() + 1)
         && (roles(&header[..1]) == [None] || body.iter().all(numbered))

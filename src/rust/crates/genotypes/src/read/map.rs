@@ -4,11 +4,13 @@ use std::path::Path;
 
 use monitor::Monitor;
 
-use super::cells::{Separator, number};
-use super::columns::{Description, Role, roles};
+use super::cells::Separator;
+use super::columns::{Description, Role, describing_roles, unit};
 use super::input::Input;
 use super::lines::{Lines, Row};
-use crate::{Result, Sites};
+use super::markers::Markers;
+use super::position::{Position, Unit};
+use crate::{Place, Result, Site, Sites};
 
 /// Reads a table with named columns, or without a header BIMBAM's marker, position and
 /// chromosome, or PLINK's .map or .bim.
@@ -18,53 +20,61 @@ pub fn read_map(path: &Path, monitor: &Monitor) -> Result<Sites> {
     let (separator, width) = Separator::detect(&head);
     let at = separator.first_full_row(&head, width);
     let first = separator.trimmed(head[at].text);
-    let mut named: Vec<_> =
-        roles(&first).into_iter().map(|role| role.unwrap_or(Role::Other)).collect();
+    let named = describing_roles(&first);
     let has_header = named.contains(&Role::Chromosome) && named.contains(&Role::Position);
     let last = separator.trimmed(head[head.len() - 1].text);
-    let value = |column: usize| number(last.get(column)?);
-    let columns = match first.len() {
-        _ if has_header => {
-            if !named.contains(&Role::Marker) && named[0] == Role::Other {
-                named[0] = Role::Marker;
-            }
-            named.as_slice()
-        }
+    let value = |row: &[&[u8]], column: usize| {
+        Position::parse(row.get(column)?).map(Position::in_base_pairs)
+    };
+    let is_number = |column: usize| value(&first, column).is_some();
+    let (columns, unit): (&[Role], _) = match first.len() {
+        _ if has_header => (&named, unit(&first, &named)),
         // Positions are the larger numbers.
-        3 if value(1) > value(2) && number(first[1]).is_some() => {
-            &[Role::Marker, Role::Position, Role::Chromosome]
+        3 if value(&last, 1) > value(&last, 2) && is_number(1) => {
+            (&[Role::Marker, Role::Position, Role::Chromosome], Unit::Unknown)
         }
-        3 if number(first[2]).is_some() => &[Role::Marker, Role::Chromosome, Role::Position],
-        4 | 6 if first[2..4].iter().all(|cell| number(cell).is_some()) => &BIM[..first.len()],
+        3 if is_number(2) => (&[Role::Marker, Role::Chromosome, Role::Position], Unit::Unknown),
+        4 | 6 if is_number(2) && is_number(3) => (&BIM[..first.len()], Unit::BasePairs),
         _ => {
             return Err(head[at].flaw("a map needs the columns marker, chr and pos").in_file(path));
         }
     };
+    let width = separator.split(head[at].text).count();
     lines.skip(at + usize::from(has_header));
-    read_sites(lines, separator, columns)
+    read_sites(lines, separator, columns, width, unit)
 }
 
 /// The first allele of a .bim file is the one that is counted.
 pub(super) const BIM: [Role; 6] =
     [Role::Chromosome, Role::Marker, Role::Other, Role::Position, Role::Alternate, Role::Reference];
 
-pub(super) fn read_sites(lines: Lines, separator: Separator, columns: &[Role]) -> Result<Sites> {
+/// `width` counts the `columns`, and any empty ones after them.
+pub(super) fn read_sites(
+    lines: Lines,
+    separator: Separator,
+    columns: &[Role],
+    width: usize,
+    unit: Unit,
+) -> Result<Sites> {
+    let path = lines.path;
     let parse = |rows: &[Row]| {
-        let mut sites = Sites::default();
+        let mut markers = Markers::default();
         for row in rows {
             let mut cells = separator.split(row.text);
             let marker =
                 Description::read(columns, &mut cells).map_err(|problem| row.flaw(problem))?;
+            marker.check_uncut(*row, separator, columns, width)?;
             cells.check_count(columns.len(), columns.len()).map_err(|problem| row.flaw(problem))?;
             let site = marker.site();
-            sites.push(crate::Site { name: if site.name == "." { "" } else { site.name }, ..site });
+            let name = if site.name == "." { "" } else { site.name };
+            markers.push(Site { name, ..site }, marker.position, Place::Line(row.line));
         }
-        Ok(sites)
+        Ok(markers)
     };
-    let mut all = Sites::default();
-    lines.parse(1, parse, |sites| {
-        all.append(&sites);
+    let mut all = Markers::default();
+    lines.parse(1, parse, |markers| {
+        all.append(markers);
         Ok(())
     })?;
-    Ok(all)
+    all.settle(unit, path)
 }

@@ -9,6 +9,7 @@ use super::columns::Role;
 use super::input::Input;
 use super::lines::Lines;
 use super::map::{BIM, read_sites};
+use super::position::Unit;
 use super::{Panel, Ploidy};
 use crate::sink::markers_per_block;
 use crate::{Block, Encoding, Place, Result, Sink, Sites, Stored};
@@ -77,7 +78,7 @@ fn read_list(path: &Path, columns: &[Role], monitor: &Monitor) -> Result<Sites> 
         b"\t ;,".iter().map(|&byte| Separator(byte)).find(fits).unwrap_or(Separator(b' '));
     let titles = separator.first_full_row(&head, columns.len());
     lines.skip(titles);
-    read_sites(lines, separator, columns)
+    read_sites(lines, separator, columns, columns.len(), Unit::BasePairs)
 }
 
 /// The first `markers` of a compressed file, and the bytes that it has in all.

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use monitor::Monitor;
 
-use super::cells::{Separator, number, shown, text};
+use super::cells::{Separator, names, number, shown, text};
 use super::input::Input;
 use super::lines::{Lines, Row};
-use super::variant::names;
 use crate::{Error, Place, Result, Texts};
 
 /// The names are empty where the file has none.

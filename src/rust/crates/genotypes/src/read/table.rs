@@ -18,7 +18,7 @@ pub(super) fn read(mut lines: Lines, options: &Options) -> Result<Panel> {
         return transposed::read(lines, &layout, options);
     }
     let all = parse_rows(lines, &layout, options, options.target)?;
-    all.finish(layout.names, path, options)
+    all.finish(layout.names, layout.unit, path, options)
 }
 
 /// Packs each remaining row as a marker.
@@ -78,6 +78,8 @@ impl Parser<'_> {
         let mut cells = self.layout.separator.split(row.text);
         let marker = Description::read(&self.layout.roles, &mut cells)
             .map_err(|problem| row.flaw(problem))?;
+        let Layout { separator, roles, width, .. } = self.layout;
+        marker.check_uncut(row, *separator, roles, *width)?;
         let name = marker.site().name;
         if ["total", "sum", "mean", "average"].iter().any(|word| name.eq_ignore_ascii_case(word)) {
             return Err(row.flaw(format!("{name:?} is a summary of the other rows. Remove it")));
@@ -101,7 +103,7 @@ impl Parser<'_> {
             Kind::DartOneRow => batch.evidence.note_call(2),
             _ => {}
         }
-        Ok(batch.push(site, Place::Line(row.line))?)
+        Ok(batch.push(site, marker.position, Place::Line(row.line))?)
     }
 
     fn pair(&self, first: Row, second: Row, batch: &mut Batch) -> Result<(), Flaw> {
@@ -118,7 +120,7 @@ impl Parser<'_> {
                 if called { ONE.wrapping_add(*units).wrapping_sub(reference) } else { MISSING };
         }
         batch.evidence.note_call(2);
-        Ok(batch.push(marker.site(), Place::Line(second.line))?)
+        Ok(batch.push(marker.site(), marker.position, Place::Line(second.line))?)
     }
 
     fn letters(&self, row: Row, batch: &mut Batch) -> Result<(), Flaw> {
@@ -138,7 +140,10 @@ impl Parser<'_> {
         }
         let others = calls.dosages(&mut batch.dosages);
         let [reference, alternate] = calls.alleles();
-        Ok(batch
-            .push(Site { reference, alternate, others, ..marker.site() }, Place::Line(row.line))?)
+        Ok(batch.push(
+            Site { reference, alternate, others, ..marker.site() },
+            marker.position,
+            Place::Line(row.line),
+        )?)
     }
 }

@@ -4,9 +4,10 @@
 use rayon::prelude::*;
 
 use super::batch::Batch;
-use super::columns::{Description, Role, roles};
+use super::columns::{Description, Role, roles, unit};
 use super::layout::Layout;
 use super::lines::Lines;
+use super::markers::Markers;
 use super::{Options, Panel, table};
 use crate::disk::read_runs;
 use crate::{Block, Encoding, Error, Place, Result, Sink, Sites};
@@ -16,8 +17,9 @@ const BAND_BYTES: usize = 1 << 24;
 pub(super) fn read(mut lines: Lines, layout: &Layout, options: &Options) -> Result<Panel> {
     let (path, monitor) = (lines.path, lines.monitor());
     let sites = map_in_rows(&mut lines, layout)?;
-    let Batch { sites: rows, sink, evidence, .. } =
+    let Batch { markers: rows, sink, evidence, .. } =
         table::parse_rows(lines, layout, options, Some(options.scratch))?;
+    let rows = rows.settle(layout.unit, path)?;
     let ploidy = evidence.settle(options.ploidy, path)?;
     let (encoding, samples, markers) = (sink.into_stored().encoding, rows.len(), sites.len());
     let (stored, width) = (encoding.bytes_per_marker(markers), encoding.bytes_per_marker(samples));
@@ -69,18 +71,20 @@ fn scatter<'a>(
 /// The markers of the header, with what rows named `chr`, `pos` and so on under it say of them.
 fn map_in_rows(lines: &mut Lines, layout: &Layout) -> Result<Sites> {
     let path = lines.path;
-    let (mut found, mut rows) = (vec![Role::Marker], Vec::new());
+    let (mut found, mut labels, mut rows) = (vec![Role::Marker], vec![&b""[..]], Vec::new());
     for row in lines.head()? {
         let mut cells = layout.separator.split(row.text);
-        let label =
-            cells.nth(layout.roles.iter().position(|&role| role == Role::Marker).unwrap_or(0));
-        match roles(&[label.unwrap_or(b"")])[0] {
+        let label = cells
+            .nth(layout.roles.iter().position(|&role| role == Role::Marker).unwrap_or(0))
+            .unwrap_or(b"");
+        match roles(&[label])[0] {
             Some(role) if !matches!(role, Role::Marker | Role::Other) => found.push(role),
             _ => break,
         }
+        labels.push(label);
         rows.push(layout.separator.split(row.text).skip(layout.roles.len()));
     }
-    let mut sites = Sites::default();
+    let mut markers = Markers::default();
     for name in layout.names.iter() {
         let mut cells =
             std::iter::once(name.as_bytes()).chain(rows.iter_mut().map_while(Iterator::next));
@@ -91,8 +95,9 @@ fn map_in_rows(lines: &mut Lines, layout: &Layout) -> Result<Sites> {
                 format!("under the marker {name:?}, {problem}"),
             )
         })?;
-        sites.push(marker.site());
+        markers.push(marker.site(), marker.position, Place::Anywhere);
     }
+    let sites = markers.settle(unit(&labels, &found), path)?;
     lines.skip(found.len() - 1);
     Ok(sites)
 }

@@ -1,8 +1,7 @@
-//! What VCF and BCF share: a site's markers, and the header's samples.
+//! What VCF and BCF share: the markers of a site.
 
-use super::cells::text;
 use crate::write::UNKNOWN_ALTERNATE;
-use crate::{OtherAlleles, Site, Texts};
+use crate::{OtherAlleles, Site};
 
 const MAX_ALTERNATES: usize = 1000;
 /// The INFO keys of the imputation quality: Beagle's and Minimac's.
@@ -52,13 +51,4 @@ impl Variant<'_> {
 
 fn known(text: &str) -> &str {
     if text == "." { "" } else { text }
-}
-
-/// The names in the cells of a header.
-pub(super) fn names<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<Texts, String> {
-    let name = |(index, cell): (usize, &'a [u8])| match cell {
-        [] => Err(format!("name {} of the header is empty", index + 1)),
-        _ => text(cell),
-    };
-    cells.enumerate().map(name).collect()
 }

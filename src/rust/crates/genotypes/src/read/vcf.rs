@@ -2,9 +2,10 @@
 //! with a loose header, or with odd values in other fields, still load.
 
 use super::batch::Batch;
-use super::cells::{self, Separator, number};
+use super::cells::{self, Separator, names, number};
 use super::lines::{Flaw, Lines, Row};
-use super::variant::{QUALITY_KEYS, Variant, names};
+use super::position::{Position, Unit};
+use super::variant::{QUALITY_KEYS, Variant};
 use super::vcf_calls::Format;
 use super::{Options, Panel};
 use crate::{Error, Place, Result, Texts};
@@ -65,7 +66,7 @@ pub(super) fn read(mut lines: Lines, options: &Options) -> Result<Panel> {
         Ok(batch)
     };
     lines.parse(1, parse, |batch| all.append(batch))?;
-    all.finish(samples, path, options)
+    all.finish(samples, Unit::BasePairs, path, options)
 }
 
 fn record(row: Row, samples: &Texts, batch: &mut Batch) -> Result<(), Flaw> {
@@ -82,9 +83,10 @@ fn record(row: Row, samples: &Texts, batch: &mut Batch) -> Result<(), Flaw> {
         info.split(|&byte| byte == b';')
             .find_map(|entry| entry.strip_prefix(*key)?.strip_prefix(b"="))
     };
+    let position = Position::read(position).map_err(|problem| row.flaw(problem))?;
     let variant = Variant {
         chromosome: &chromosome,
-        position: cells::position(position).map_err(|problem| row.flaw(problem))?,
+        position: position.map(Position::in_base_pairs),
         id: &id,
         reference: &reference,
         alternates: alternates.split(',').collect(),
@@ -103,7 +105,7 @@ fn record(row: Row, samples: &Texts, batch: &mut Batch) -> Result<(), Flaw> {
     for (allele, site) in variant.markers().map_err(|problem| row.flaw(problem))? {
         let format = Format { call, dosage, allele, alternates };
         format.read(calls, samples, batch).map_err(|problem| row.flaw(problem))?;
-        batch.push(site, Place::Line(row.line))?;
+        batch.push(site, None, Place::Line(row.line))?;
     }
     Ok(())
 }
