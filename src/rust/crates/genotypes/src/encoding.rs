@@ -65,7 +65,7 @@ impl Encoding {
     }
 }
 
-/// A floating-point type that dosages are decoded to.
+/// A type that dosages, or numbers made from them, are decoded to.
 pub trait Dosage:
     Copy + Send + Sync + From<u16> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
@@ -76,6 +76,13 @@ impl Dosage for f64 {
     #[inline(always)]
     fn from_f64(value: f64) -> Self {
         value
+    }
+}
+
+impl Dosage for u16 {
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value as u16
     }
 }
 

@@ -12,7 +12,6 @@ pub mod impute;
 pub mod kinship;
 mod lanczos;
 pub mod ld;
-mod neighbours;
 pub mod pack;
 mod popcount;
 pub mod read;

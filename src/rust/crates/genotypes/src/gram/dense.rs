@@ -29,7 +29,7 @@ pub enum Columns {
 }
 
 impl Columns {
-    fn decode<T: Real>(self, calls: Calls, out: &mut [T]) {
+    pub(crate) fn decode<T: Real>(self, calls: Calls, out: &mut [T]) {
         calls.decode_centred(out);
         if self == Self::Standardised {
             let column = ColRef::from_slice(out);

@@ -3,7 +3,7 @@
 use monitor::Monitor;
 use rayon::prelude::*;
 
-use crate::popcount::word_at;
+use crate::popcount::{LOW_BITS, word_at};
 use crate::{Block, Calls, Encoding, Result};
 
 /// The samples whose sums stay in registers, and whose calls stay in the cache.
@@ -35,7 +35,7 @@ impl<'a> Incomplete<'a> {
             let mut missing = Vec::with_capacity(calls.samples - called + 3);
             for index in 0..calls.samples.div_ceil(32) {
                 let word = word_at(calls.bytes, index);
-                let mut flags = word & !(word >> 1) & 0x5555_5555_5555_5555;
+                let mut flags = word & !(word >> 1) & LOW_BITS;
                 while flags != 0 {
                     missing.push(32 * index as u32 + flags.trailing_zeros() / 2);
                     flags &= flags - 1;

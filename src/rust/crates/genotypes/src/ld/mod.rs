@@ -53,18 +53,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{Panel, config};
-
-    fn pearson(x: &[f64], y: &[f64]) -> f64 {
-        let pairs: Vec<_> =
-            x.iter().zip(y).map(|(&x, &y)| [x, y]).filter(|[x, y]| !(x + y).is_nan()).collect();
-        let mean = |side: usize| pairs.iter().map(|p| p[side]).sum::<f64>() / pairs.len() as f64;
-        let means = [mean(0), mean(1)];
-        let moment = |a: usize, b: usize| -> f64 {
-            pairs.iter().map(|pair| (pair[a] - means[a]) * (pair[b] - means[b])).sum()
-        };
-        moment(0, 1) / (moment(0, 0) * moment(1, 1)).sqrt()
-    }
+    use crate::testing::{Panel, config, pearson};
 
     proptest! {
         #![proptest_config(config())]

@@ -3,7 +3,7 @@
 use faer::ColRef;
 
 use crate::gram::dense::NO_VARIATION;
-use crate::popcount::{HETEROZYGOTES, Signs, word_at};
+use crate::popcount::{LOW_BITS, Signs, interleaved_codes};
 use crate::{Calls, Encoding};
 
 pub struct Profile {
@@ -103,19 +103,10 @@ impl Profile {
 }
 
 fn in_bits(calls: Calls) -> (Values, Moments) {
-    const LOW_BITS: u64 = HETEROZYGOTES >> 1;
-    let padded_as_missing = |index: usize| {
-        let samples = calls.samples.saturating_sub(32 * index).min(32) as u32;
-        let padding = u64::MAX.unbounded_shl(2 * samples);
-        word_at(calls.bytes, index) & !padding | LOW_BITS & padding
-    };
     let words = calls.samples.div_ceil(64);
     let (mut signs, mut called) = (vec![0; 2 * words], vec![0; words]);
     for word in 0..words {
-        // The order of the samples does not matter, so two words are simply interleaved.
-        let (even, odd) = (padded_as_missing(2 * word), padded_as_missing(2 * word + 1));
-        let low = even & LOW_BITS | (odd & LOW_BITS) << 1;
-        let high = even >> 1 & LOW_BITS | odd & !LOW_BITS;
+        let [low, high] = interleaved_codes(calls, word, LOW_BITS);
         [signs[word], signs[words + word]] = Signs::from_codes(low, high);
         called[word] = high | !low;
     }
