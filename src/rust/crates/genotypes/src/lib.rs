@@ -18,7 +18,6 @@ pub mod read;
 mod sink;
 mod sites;
 pub mod spectrum;
-mod spelling;
 pub mod stats;
 mod store;
 #[cfg(test)]

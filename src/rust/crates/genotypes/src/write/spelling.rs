@@ -4,7 +4,7 @@ use crate::stats::CALL_TOLERANCE;
 use crate::{Calls, Encoding, Genotypes};
 
 /// The text of each stored value, made when it is first met.
-pub(crate) struct Spelling {
+pub(super) struct Spelling {
     cells: Vec<std::sync::OnceLock<Vec<u8>>>,
     scale: f64,
     ploidy: usize,

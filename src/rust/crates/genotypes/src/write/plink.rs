@@ -1,0 +1,54 @@
+//! Writing PLINK 1's .bed, .bim and .fam files.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use monitor::Monitor;
+
+use super::{Named, or, place};
+use crate::read::BED_MAGIC;
+use crate::{Encoding, Error, Result};
+
+impl Named<'_> {
+    /// Writes diploid genotypes, with each dosage rounded to the nearest call.
+    pub fn write_plink(&self, [bed, bim, fam]: [&Path; 3], monitor: &Monitor) -> Result<()> {
+        write_file(fam, |out| {
+            self.samples.iter().try_for_each(|name| writeln!(out, "{name}\t{name}\t0\t0\t0\t-9"))
+        })?;
+        write_file(bim, |out| {
+            (0..self.sites.len()).map(|marker| self.sites.get(marker)).try_for_each(|site| {
+                let (chromosome, position) = place(site);
+                let (counted, other) = (or(site.alternate, "0"), or(site.reference, "0"));
+                writeln!(out, "{chromosome}\t{}\t0\t{position}\t{counted}\t{other}", site.name)
+            })
+        })?;
+        let samples = self.samples.len();
+        let width = Encoding::TwoBit.bytes_per_marker(samples);
+        self.write_blocks(bed, [&BED_MAGIC, &[]], monitor, |_, block| {
+            let (mut bytes, mut dosages) = (vec![0; width * block.len()], vec![0.0; samples]);
+            for (calls, out) in block.iter().zip(bytes.chunks_exact_mut(width)) {
+                if calls.encoding == Encoding::TwoBit {
+                    out.copy_from_slice(calls.bytes);
+                    out[width - 1] &= u8::MAX >> (2 * (4 * width - samples));
+                } else {
+                    calls.decode_with(&mut dosages, f64::NAN, f64::round);
+                    Encoding::TwoBit.encode(&dosages, out);
+                }
+            }
+            Ok(bytes)
+        })
+    }
+}
+
+fn write_file(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<()> {
+    let write = || {
+        let mut out = BufWriter::new(File::create(path)?);
+        fill(&mut out)?;
+        out.into_inner()?.sync_all()
+    };
+    write().map_err(Error::writing(path))
+}
