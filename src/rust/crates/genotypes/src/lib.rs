@@ -8,6 +8,7 @@ pub mod duplicates;
 mod encoding;
 mod error;
 mod gram;
+mod hardy_weinberg;
 pub mod impute;
 pub mod kinship;
 mod lanczos;

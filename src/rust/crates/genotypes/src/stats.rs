@@ -1,8 +1,9 @@
-//! Frequencies, missing rates, heterozygosity and the Hardy-Weinberg test.
+//! The statistics of each marker and of each sample.
 
 use monitor::Monitor;
 
-use crate::{Calls, Encoding, Genotypes, Result};
+use crate::hardy_weinberg::exact_test;
+use crate::{Block, Calls, Encoding, Genotypes, Result};
 
 /// A dosage this near to a whole number is a call of it, as in PLINK 2.
 pub(crate) const CALL_TOLERANCE: f32 = 0.100_05;
@@ -34,9 +35,6 @@ fn classify(dosage: f32, ploidy: f32) -> [bool; 3] {
 }
 
 fn class_counts(calls: Calls, ploidy: u8, dosages: &mut [f32]) -> [usize; 3] {
-    if calls.encoding == Encoding::TwoBit && ploidy == 2 {
-        return calls.two_bit_counts();
-    }
     calls.decode(dosages, f32::NAN);
     let counts = simd::dispatch(
         #[inline(always)]
@@ -60,8 +58,12 @@ pub fn marker_stats(
     let blocks = genotypes.map_blocks(512, monitor, |_, block| {
         let mut dosages = vec![0.0; samples];
         let stats = |calls: Calls| {
-            let (present, sum) = calls.called_and_sum();
-            let classes = class_counts(calls, ploidy, &mut dosages);
+            let (classes, (present, sum)) = if calls.encoding == Encoding::TwoBit && ploidy == 2 {
+                let [none, some, all] = calls.two_bit_counts();
+                ([none, some, all], (none + some + all, (some + 2 * all) as f64))
+            } else {
+                (class_counts(calls, ploidy, &mut dosages), calls.called_and_sum())
+            };
             MarkerStats {
                 frequency: sum / (present as f64 * f64::from(ploidy)),
                 missing: (samples - present) as f64 / samples as f64,
@@ -76,24 +78,9 @@ pub fn marker_stats(
 
 pub fn sample_counts(genotypes: &Genotypes, monitor: &Monitor) -> Result<Vec<SampleCounts>> {
     let (samples, ploidy) = (genotypes.samples(), f32::from(genotypes.ploidy()));
-    let blocks = genotypes.map_blocks(2048, monitor, |_, block| {
-        // Three counts share a word, so that one addition makes them all.
-        let (mut dosages, mut counts) = (vec![0.0; samples], vec![0u64; samples]);
-        for calls in block.iter() {
-            calls.decode(&mut dosages, f32::NAN);
-            simd::dispatch(
-                #[inline(always)]
-                || {
-                    for (count, &dosage) in counts.iter_mut().zip(&dosages) {
-                        let [none, some, all] = classify(dosage, ploidy);
-                        *count += u64::from(!dosage.is_nan())
-                            | u64::from(none | some | all) << 16
-                            | u64::from(some) << 32;
-                    }
-                },
-            );
-        }
-        counts
+    let blocks = genotypes.map_blocks(2048, monitor, |_, block| match block.encoding {
+        Encoding::TwoBit => tally_codes(block, ploidy),
+        Encoding::Fixed { .. } => tally_dosages(block, ploidy),
     })?;
     let mut totals = vec![SampleCounts::default(); samples];
     for counts in blocks {
@@ -106,58 +93,72 @@ pub fn sample_counts(genotypes: &Genotypes, monitor: &Monitor) -> Result<Vec<Sam
     Ok(totals)
 }
 
-/// The exact test of Wigginton, Cutler and Abecasis (2005): given the allele counts, the
-/// probability of a number of heterozygotes that is no likelier than the one seen.
-fn exact_test(classes: [usize; 3]) -> f64 {
-    if classes == [0; 3] {
-        return f64::NAN;
+/// The three [`SampleCounts`] of one dosage, in 16 bits each, so that one addition makes them all.
+#[inline(always)]
+fn tally(dosage: f32, ploidy: f32) -> u64 {
+    let [none, some, all] = classify(dosage, ploidy);
+    u64::from(!dosage.is_nan()) | u64::from(none | some | all) << 16 | u64::from(some) << 32
+}
+
+fn tally_dosages(block: &Block, ploidy: f32) -> Vec<u64> {
+    let (mut dosages, mut tallies) = (vec![0.0; block.samples], vec![0; block.samples]);
+    for calls in block.iter() {
+        calls.decode(&mut dosages, f32::NAN);
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                for (sum, &dosage) in tallies.iter_mut().zip(&dosages) {
+                    *sum += tally(dosage, ploidy);
+                }
+            },
+        );
     }
-    // Probabilities are relative to that of the counts seen.
-    let (mut tail, mut total) = (1.0, 1.0);
-    for step in [-1.0, 1.0] {
-        let [mut first, mut mixed, mut second] = classes.map(|count| count as f64);
-        let mut relative: f64 = 1.0;
-        while relative > 1e-18 && relative.is_finite() {
-            relative *= if step > 0.0 {
-                4.0 * first * second / ((mixed + 1.0) * (mixed + 2.0))
-            } else {
-                mixed * (mixed - 1.0) / (4.0 * (first + 1.0) * (second + 1.0))
-            };
-            (first, mixed, second) = (first - step, mixed + 2.0 * step, second - step);
-            total += relative;
-            tail += if relative <= 1.0 + 1e-10 { relative } else { 0.0 };
-        }
-    }
-    tail / total
+    tallies
+}
+
+/// Looks up the tallies of the four calls in each byte.
+fn tally_codes(block: &Block, ploidy: f32) -> Vec<u64> {
+    let table: [[u64; 4]; 256] = std::array::from_fn(|byte| {
+        let mut dosages = [0.0; 4];
+        Calls { bytes: &[byte as u8], encoding: Encoding::TwoBit, samples: 4 }
+            .decode(&mut dosages, f32::NAN);
+        dosages.map(|dosage| tally(dosage, ploidy))
+    });
+    let mut tallies = vec![[0; 4]; block.samples.div_ceil(4)];
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            for calls in block.iter() {
+                for (sums, &byte) in tallies.iter_mut().zip(calls.bytes) {
+                    let more = table[usize::from(byte)];
+                    *sums = [0, 1, 2, 3].map(|slot| sums[slot] + more[slot]);
+                }
+            }
+        },
+    );
+    tallies.as_flattened()[..block.samples].to_vec()
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use statrs::function::factorial::ln_factorial;
 
     use super::*;
-    use crate::testing::config;
+    use crate::testing::{Panel, config};
 
     proptest! {
         #![proptest_config(config())]
 
         #[test]
-        fn the_exact_test_equals_a_full_enumeration(classes in [0..60u64, 1..60u64, 0..60u64]) {
-            let alleles = [2 * classes[0] + classes[1], 2 * classes[2] + classes[1]];
-            let weight = |mixed: u64| {
-                let homozygous: f64 = alleles.iter().map(|count| ln_factorial((count - mixed) / 2)).sum();
-                (mixed as f64 * 2f64.ln() - ln_factorial(mixed) - homozygous).exp()
-            };
-            let all = || (classes[1] % 2..=alleles[0].min(alleles[1])).step_by(2).map(weight);
-            let tail: f64 = all().filter(|&other| other <= weight(classes[1]) * (1.0 + 1e-9)).sum();
-            let p = exact_test(classes.map(|count| count as usize));
-            prop_assert!((p * all().sum::<f64>() / tail - 1.0).abs() < 1e-9);
+        fn a_sample_has_the_counts_of_its_dosages(panel in Panel::arbitrary()) {
+            let counts = sample_counts(&panel.genotypes(), &Monitor::default())?;
+            for (sample, found) in counts.iter().enumerate() {
+                let dosages = || (0..panel.markers).map(|marker| panel.marker(marker)[sample]);
+                let near = |call: f64| dosages().filter(|dosage| (dosage - call).abs() < 0.100_01).count();
+                prop_assert_eq!(found.present, dosages().filter(|dosage| !dosage.is_nan()).count());
+                prop_assert_eq!(found.whole, near(0.0) + near(1.0) + near(2.0));
+                prop_assert_eq!(found.heterozygous, near(1.0));
+            }
         }
-    }
-
-    #[test]
-    fn a_large_panel_of_inbreds_underflows_to_zero() {
-        assert_eq!(exact_test([5000, 0, 5000]), 0.0);
     }
 }
