@@ -7,10 +7,10 @@ use genotypes::read::{Feature, read_features};
 
 use crate::failure::reply;
 use crate::job::Job;
+use crate::na::strings;
 
 fn texts(features: &[&Feature], field: fn(&Feature) -> &str) -> Strings {
-    let text = |feature| Some(field(feature)).filter(|text| !text.is_empty());
-    Strings::from_values(features.iter().map(|feature| text(feature).unwrap_or(<&str>::na())))
+    strings(features.iter().map(|feature| field(feature)))
 }
 
 // A transcript without a parent counts as a gene.

@@ -10,13 +10,9 @@ use genotypes::{OtherAlleles, Sites, Texts};
 
 use crate::convert::element;
 use crate::failure::{Failure, Outcome, reply};
-use crate::geno::{View, store_of, with_na};
+use crate::geno::{View, store_of};
 use crate::job::Job;
-
-/// An R vector with `NA` for an empty text.
-fn strings(texts: &Texts) -> Strings {
-    Strings::from_values(texts.iter().map(|text| if text.is_empty() { <&str>::na() } else { text }))
-}
+use crate::na::{borrowed, strings, with_na};
 
 /// Texts that repeat, as `levels` and a code for each: R then makes each string only once.
 fn coded(texts: &Texts) -> List {
@@ -33,18 +29,13 @@ fn coded(texts: &Texts) -> List {
         }
     };
     let codes: Vec<i32> = texts.iter().map(code).collect();
-    list!(levels = strings(&levels), codes = codes)
-}
-
-/// The strings of an R vector in UTF-8, or none for `NULL`. `NA` is empty.
-fn borrowed(vector: &Robj) -> impl Iterator<Item = &str> {
-    vector.as_str_iter().into_iter().flatten().map(|text| if text.is_na() { "" } else { text })
+    list!(levels = strings(levels.iter()), codes = codes)
 }
 
 fn map_of(sites: &Sites) -> List {
     let has_dr2 = sites.dr2.iter().any(|dr2| !dr2.is_nan());
     list!(
-        marker = strings(&sites.names),
+        marker = strings(sites.names.iter()),
         chr = coded(&sites.chromosomes),
         pos = with_na(sites.positions.iter().copied()),
         reference = coded(&sites.references),
@@ -74,7 +65,7 @@ fn panel_to_r(panel: Panel, job: &Job) -> Outcome<List> {
     };
     Ok(list!(
         store = store_of(panel.calls, job)?,
-        samples = strings(&panel.samples),
+        samples = strings(panel.samples.iter()),
         map = map_of(&panel.sites),
         split = markers_with(OtherAlleles::Split),
         masked = markers_with(OtherAlleles::Masked),
@@ -139,7 +130,7 @@ fn rs_map_columns(names: Robj, job: Job) -> List {
             Some(Role::Alternate) => "alt",
             _ => "",
         };
-        Ok(strings(&job.run(|_| Outcome::Ok(read::roles(&names).into_iter().map(name).collect()))?))
+        Ok(strings(job.run(|_| Outcome::Ok(read::roles(&names)))?.into_iter().map(name)))
     })
 }
 
@@ -147,7 +138,8 @@ fn rs_map_columns(names: Robj, job: Job) -> List {
 fn rs_read_square(path: &str, job: Job) -> List {
     reply(|| {
         let square = job.run(|monitor| read::read_square(Path::new(path), monitor))?;
-        let (rows, columns) = (strings(&square.row_names), strings(&square.column_names));
+        let (rows, columns) =
+            (strings(square.row_names.iter()), strings(square.column_names.iter()));
         Ok(list!(rows = rows, columns = columns, size = square.size, values = square.values))
     })
 }

@@ -63,7 +63,7 @@ impl View {
 }
 
 /// The `store` element of a `genotypes` object in memory.
-pub fn store(bytes: Robj, encoding: Encoding, samples: usize, markers: usize) -> List {
+fn store(bytes: Robj, encoding: Encoding, samples: usize, markers: usize) -> List {
     list!(bytes = bytes, scale = scale(encoding), samples = samples, markers = markers)
 }
 
@@ -108,12 +108,6 @@ fn move_to_r(mut bytes: Vec<u8>, job: &Job) -> Outcome<Robj> {
         Outcome::Ok(())
     })?;
     Ok(vector)
-}
-
-/// An R vector with `NA` in place of NaN.
-pub fn with_na(values: impl ExactSizeIterator<Item = f64>) -> Doubles {
-    let missing = f64::na();
-    Doubles::from_values(values.map(|value| if value.is_nan() { missing } else { value }))
 }
 
 fn pack_cells<T: Cell>(cells: &[T], samples: usize, ploidy: u8, job: &Job) -> Outcome<List> {

@@ -12,6 +12,7 @@ mod kinship;
 mod ld;
 mod manifest;
 mod model;
+mod na;
 mod quality;
 mod scan;
 mod spectrum;

@@ -8,8 +8,9 @@ use genotypes::{Sink, duplicates, stats};
 
 use crate::convert::indices;
 use crate::failure::reply;
-use crate::geno::{View, store_of, with_na};
+use crate::geno::{View, store_of};
 use crate::job::Job;
+use crate::na::with_na;
 
 #[extendr]
 fn rs_marker_stats(view: View, test: bool, job: Job) -> List {

@@ -6,6 +6,7 @@ use trials::{Design, Estimates, Factor, Fit, FixedTerm, Grid, RandomTerm, Start,
 use crate::convert::{element, indices};
 use crate::failure::{Outcome, reply};
 use crate::job::Job;
+use crate::na::with_na;
 
 // `design` is made by `trial_design()`. Each start is a vector of parameters, or NULL.
 #[extendr]
@@ -66,12 +67,11 @@ fn read_grid(grid: &List) -> Outcome<Grid> {
     Ok(Grid { plots: read("plots")?, places, correlations: [correlations[0], correlations[1]] })
 }
 
-fn with_na(values: Vec<f64>) -> Vec<f64> {
-    values.into_iter().map(|value| if value.is_nan() { f64::na() } else { value }).collect()
-}
-
 fn write_estimates(estimates: Estimates) -> List {
-    list!(value = with_na(estimates.values), error_variance = with_na(estimates.error_variances))
+    list!(
+        value = with_na(estimates.values.into_iter()),
+        error_variance = with_na(estimates.error_variances.into_iter())
+    )
 }
 
 fn write_fit(fit: Fit) -> List {
@@ -84,10 +84,10 @@ fn write_fit(fit: Fit) -> List {
         ranks = fit.ranks.iter().map(|&rank| rank as i32).collect::<Vec<_>>(),
         means = write_estimates(fit.means),
         random = List::from_values(fit.random.into_iter().map(write_estimates)),
-        residuals = with_na(fit.residuals),
-        prediction_errors = with_na(fit.prediction_errors),
-        standardised = with_na(fit.standardised),
-        leverages = with_na(fit.leverages)
+        residuals = with_na(fit.residuals.into_iter()),
+        prediction_errors = with_na(fit.prediction_errors.into_iter()),
+        standardised = with_na(fit.standardised.into_iter()),
+        leverages = with_na(fit.leverages.into_iter())
     )
 }
 
