@@ -44,12 +44,10 @@ impl Symmetric {
 /// depend on the number of threads.
 fn subtract_product(out: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
     let (rows, columns) = out.shape();
-    if rows * columns * left.ncols() < 1 << 24 {
+    if rows * columns * left.ncols() < 1 << 24 || rows.max(columns) < 256 {
         matmul(out, Accum::Add, left, right, -1.0, Par::Seq);
     } else if rows < columns {
         subtract_product(out.transpose_mut(), right.transpose(), left.transpose());
-    } else if rows < 256 {
-        matmul(out, Accum::Add, left, right, -1.0, Par::Seq);
     } else {
         let (top, bottom) = out.split_at_row_mut(rows / 2);
         let (upper, lower) = left.split_at_row(rows / 2);
