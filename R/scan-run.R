@@ -42,8 +42,6 @@ scan_task <- function(task, threads, call, label = "Scanning") {
     threads = threads,
     call = call
   )
-  height <- length(result$fits) * max(unlist(result$fields))
-  dim(result$records) <- c(height, length(result$records) / height)
   result$constant <- rep(task$constant, ncol(result$records))
   result
 }

@@ -83,21 +83,22 @@ fn rs_scan(model: Model, view: View, settings: Settings, job: Job) -> List {
         model.with_plain(|model| {
             let source = CodedMarkers::new(&view, model, &settings)?;
             let layout = Layout::new(model.traits(), source.terms(), with_covariances);
-            let (records, fits) =
-                doubles(layout.width() * model.fits() * source.count(), |records| {
-                    job.run(|monitor| {
-                        model.with_nulls(monitor, |nulls| {
-                            reml::scan::scan(
-                                nulls,
-                                &source,
-                                Options { held, with_covariances, start_share },
-                                records,
-                                monitor,
-                            )?;
-                            Ok(nulls.iter().map(Fit::new).collect::<Vec<_>>())
-                        })
+            let height = layout.width() * model.fits();
+            let (mut records, fits) = doubles(height * source.count(), |records| {
+                job.run(|monitor| {
+                    model.with_nulls(monitor, |nulls| {
+                        reml::scan::scan(
+                            nulls,
+                            &source,
+                            Options { held, with_covariances, start_share },
+                            records,
+                            monitor,
+                        )?;
+                        Ok(nulls.iter().map(Fit::new).collect::<Vec<_>>())
                     })
-                })?;
+                })
+            })?;
+            records.set_attrib("dim", [height as i32, source.count() as i32])?;
             let rows = |field| {
                 Robj::from(layout.range(field).map(|row| row as i32 + 1).collect::<Vec<_>>())
             };

@@ -63,7 +63,7 @@ impl Nodes {
             counts: vec![degrees_of_freedom as f64],
             lagrange: Mat::ones(rows, 1),
             scale: 1.0,
-            eigenvalues: Vec::new(),
+            eigenvalues: vec![1.0; rows],
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Spread, Tables};
 use crate::frame::Frame;
 use crate::lanes::{
     AnyWidth, Grid, Lanes, Shape, Simd, add_scaled, eliminate, invert_factor, row_products,
-    write_lane,
+    times_vector, write_lane,
 };
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -118,15 +118,12 @@ impl<S: Simd> Batch<S> {
                 (&self.squares[pair(a / traits, b / traits)], pair(a % traits, b % traits));
             self.system[a][b] = zero.plus_dot(&tables.precision[of_traits], squares);
             self.bias[entry] = zero.plus_dot(&tables.second_order[of_traits], squares);
-            for (component, slope) in self.slopes[entry].iter_mut().enumerate() {
-                *slope = zero.plus_dot(
-                    &tables.first_order[of_traits * tables.components + component],
-                    squares,
-                );
-            }
+            let first = of_traits * tables.components;
+            let rows = tables.first_order.rows(first..first + tables.components);
+            times_vector(rows, squares, zero, &mut self.slopes[entry]);
         }
         eliminate(&mut self.system, 0..size, zero);
-        invert_factor(&mut self.system, size, zero);
+        invert_factor(&mut self.system, size, 0, zero);
         let root = (&self.system, size..2 * size);
         row_products(root.clone(), root, Shape::LowerOfTriangle, zero, &mut self.covariance);
     }

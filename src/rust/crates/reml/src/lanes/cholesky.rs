@@ -32,8 +32,8 @@ fn tile<S: Simd, const LEFT: usize, const RIGHT: usize>(
 ) -> [[Lanes<S>; RIGHT]; LEFT] {
     let mut sums = [[zero; RIGHT]; LEFT];
     for column in 0..left[0].len() {
-        for (sums, left) in sums.iter_mut().zip(left) {
-            for (sum, right) in sums.iter_mut().zip(right) {
+        for (sums, left) in sums.iter_mut().zip(&left) {
+            for (sum, right) in sums.iter_mut().zip(&right) {
                 *sum = sum.plus_product(left[column], right[column]);
             }
         }
@@ -109,12 +109,17 @@ pub fn eliminate<S: Simd>(system: &mut Grid<Lanes<S>>, rows: Range<usize>, zero:
     eliminate_from(system, rows, 0, zero);
 }
 
-/// Writes the transpose of L⁻¹ to the rows from `first` on.
+/// Writes the transpose of L⁻¹ to the rows from `first` on, but for the first `skipped` of them.
 #[inline(always)]
-pub fn invert_factor<S: Simd>(system: &mut Grid<Lanes<S>>, first: usize, zero: Lanes<S>) {
+pub fn invert_factor<S: Simd>(
+    system: &mut Grid<Lanes<S>>,
+    first: usize,
+    skipped: usize,
+    zero: Lanes<S>,
+) {
     let size = system.width();
-    system.rows_mut(first..first + size).fill(zero);
-    for start in (0..size).step_by(TILE) {
+    system.rows_mut(first + skipped..first + size).fill(zero);
+    for start in (skipped..size).step_by(TILE) {
         let end = size.min(start + TILE);
         for row in start..end {
             system[first + row][row] += 1.0;
@@ -176,24 +181,21 @@ fn finish_column<S: Simd, const ACROSS: usize>(
         return;
     }
     let (width, cells) = (system.width(), system.cells_mut());
-    let pivot_row = &cells[column * width + first..][..=ACROSS];
-    for (sums, row) in sums.iter_mut().zip(rows) {
-        let known = sums[ACROSS].plus_dot(&pivot_row[..ACROSS], &sums[..ACROSS]);
-        sums[ACROSS] = cells[row * width + column] - known;
+    let pivot_row = &cells[column * width + first..][..ACROSS + 1];
+    for down in 0..TILE {
+        let known = sums[down][ACROSS].plus_dot(&pivot_row[..ACROSS], &sums[down]);
+        sums[down][ACROSS] = cells[rows[down] * width + column] - known;
     }
-    if rows[0] == first {
-        let inverse = sums[ACROSS][ACROSS].sqrt().recip();
-        for (sums, row) in sums.iter_mut().zip(rows).skip(ACROSS + 1) {
-            sums[ACROSS] = sums[ACROSS] * inverse;
-            cells[row * width + column] = sums[ACROSS];
+    let diagonal = rows[0] == first;
+    let inverse = if diagonal { sums[ACROSS][ACROSS].sqrt().recip() } else { pivot_row[ACROSS] };
+    for down in 0..TILE {
+        sums[down][ACROSS] = sums[down][ACROSS] * inverse;
+        if down > ACROSS || !diagonal {
+            cells[rows[down] * width + column] = sums[down][ACROSS];
         }
+    }
+    if diagonal {
         cells[column * width + column] = inverse;
-    } else {
-        let inverse = pivot_row[ACROSS];
-        for (sums, row) in sums.iter_mut().zip(rows) {
-            sums[ACROSS] = sums[ACROSS] * inverse;
-            cells[row * width + column] = sums[ACROSS];
-        }
     }
 }
 
@@ -233,7 +235,7 @@ mod tests {
             eliminate(&mut system, 0..size + 1, zero);
             let mut solved = system[size].to_vec();
             back_substitute(&system, &mut solved);
-            invert_factor(&mut system, size + 1, zero);
+            invert_factor(&mut system, size + 1, 0, zero);
             let (mut inverted, rows) = (Grid::new(size, size, zero), size + 1..2 * size + 1);
             row_products((&system, rows.clone()), (&system, rows), Shape::LowerOfTriangle, zero, &mut inverted);
 

@@ -28,6 +28,19 @@ impl<T: Copy> Grid<T> {
         View { cells: &mut self.cells, width: self.width }
     }
 
+    /// Where the caller's sizes are constants, so are the view's, and its bounds are checked once.
+    #[inline(always)]
+    pub fn sized(&self, rows: usize, width: usize) -> View<&[T]> {
+        assert_eq!(width, self.width);
+        View { cells: &self.cells[..rows * width], width }
+    }
+
+    #[inline(always)]
+    pub fn sized_mut(&mut self, rows: usize, width: usize) -> View<&mut [T]> {
+        assert_eq!(width, self.width);
+        View { cells: &mut self.cells[..rows * width], width }
+    }
+
     #[inline(always)]
     pub fn rows(&self, rows: Range<usize>) -> &[T] {
         &self.cells[rows.start * self.width..rows.end * self.width]

@@ -4,6 +4,7 @@
 
 mod cholesky;
 mod grid;
+mod slices;
 mod square;
 mod width;
 
@@ -11,8 +12,9 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 pub use cholesky::{Shape, back_substitute, eliminate, invert_factor, row_products};
 pub use grid::{Grid, View};
+pub use slices::{add_scaled, add_scaled_rows, assign, read_lane, times_vector, write_lane};
 pub(crate) use square::with_room;
-pub use square::{MOST_TRAITS, Square};
+pub use square::{MOST_TRAITS, Square, for_entries, traits_in};
 pub use width::{AnyWidth, Simd};
 
 #[derive(Clone, Copy)]
@@ -108,8 +110,7 @@ impl<S: Simd> Lanes<S> {
             let value = self.get(lane);
             let power = value.to_bits().wrapping_sub(ROOT_HALF) as i64 >> 52;
             mantissa.set(lane, f64::from_bits(value.to_bits().wrapping_sub((power << 52) as u64)));
-            let valid = (value > 0.0) & (value < f64::INFINITY);
-            exponent.set(lane, if valid { f64::from(power as i32) } else { f64::NAN });
+            exponent.set(lane, f64::from(power as i32));
         }
         // ln m = 2 atanh z, where |z| < 0.172 because m lies between √½ and √2.
         let z = (mantissa - 1.0) * (mantissa + 1.0).recip();
@@ -118,7 +119,11 @@ impl<S: Simd> Lanes<S> {
         for term in (0..10).rev() {
             series = (zero + 2.0 / f64::from(2 * term + 1)).plus_product(series, z * z);
         }
-        (z * series).plus_product(exponent, std::f64::consts::LN_2)
+        let log = (z * series).plus_product(exponent, std::f64::consts::LN_2);
+        let positive = self.simd.greater_than_f64s(self.values, zero.values);
+        // Infinity times zero is NaN.
+        let if_positive = log.plus_product(self, zero).values;
+        self.with(self.simd.select_f64s(positive, if_positive, f64::NAN.spread(self.simd)))
     }
 }
 
@@ -151,40 +156,6 @@ impl<S: Simd> Neg for Lanes<S> {
     #[inline(always)]
     fn neg(self) -> Self {
         self.with(self.simd.neg_f64s(self.values))
-    }
-}
-
-/// `sums += factor * values`
-#[inline(always)]
-pub fn add_scaled<S: Simd>(
-    sums: &mut [Lanes<S>],
-    factor: impl Operand<S>,
-    values: &[impl Operand<S>],
-) {
-    for (sum, &value) in sums.iter_mut().zip(values) {
-        *sum = sum.plus_product(factor, value);
-    }
-}
-
-/// Copies numbers that may be shared into all lanes.
-#[inline(always)]
-pub fn assign<S: Simd>(targets: &mut [Lanes<S>], values: &[impl Operand<S>]) {
-    for (target, &value) in targets.iter_mut().zip(values) {
-        target.values = value.spread(target.simd);
-    }
-}
-
-#[inline(always)]
-pub fn read_lane<S: Simd>(source: &[Lanes<S>], lane: usize, values: &mut [f64]) {
-    for (value, source) in values.iter_mut().zip(source) {
-        *value = source.get(lane);
-    }
-}
-
-#[inline(always)]
-pub fn write_lane<S: Simd>(targets: &mut [Lanes<S>], lane: usize, values: &[f64]) {
-    for (target, &value) in targets.iter_mut().zip(values) {
-        target.set(lane, value);
     }
 }
 

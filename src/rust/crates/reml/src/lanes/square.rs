@@ -26,6 +26,12 @@ macro_rules! with_room {
 }
 pub(crate) use with_room;
 
+/// `traits` as a constant, unless there are many.
+#[inline(always)]
+pub fn traits_in<const ROOM: usize>(traits: usize) -> usize {
+    if ROOM < MOST_TRAITS { ROOM } else { traits.min(ROOM) }
+}
+
 pub struct Square<S: Simd, const ROOM: usize> {
     pub rows: [[Lanes<S>; ROOM]; ROOM],
     traits: usize,
@@ -39,13 +45,11 @@ impl<S: Simd, const ROOM: usize> Square<S, ROOM> {
         Self { rows: [[zero; ROOM]; ROOM], traits, zero }
     }
 
-    /// A constant, unless there are many.
     #[inline(always)]
     pub fn traits(&self) -> usize {
-        if ROOM < MOST_TRAITS { ROOM } else { self.traits.min(ROOM) }
+        traits_in::<ROOM>(self.traits)
     }
 
-    /// Calls `visit` with a, b ≤ a and the place of that entry in a packed triangle.
     #[inline(always)]
     pub fn for_entries(&self, visit: impl FnMut(usize, usize, usize)) {
         for_entries(self.traits(), visit);
@@ -72,13 +76,25 @@ impl<S: Simd, const ROOM: usize> Square<S, ROOM> {
         );
     }
 
+    /// A vector over the traits, from the rows that begin at `first`.
+    #[inline(always)]
+    pub fn vector(
+        &self,
+        by_node: View<&[Lanes<S>]>,
+        first: usize,
+        node: usize,
+    ) -> [Lanes<S>; ROOM] {
+        let mut vector = [self.zero; ROOM];
+        for (index, cell) in vector.iter_mut().enumerate().take(self.traits()) {
+            *cell = by_node.at(first + index, node);
+        }
+        vector
+    }
+
     #[inline(always)]
     pub fn row_times(&self, row: usize, vector: &[Lanes<S>; ROOM]) -> Lanes<S> {
-        let mut sum = self.rows[row][0] * vector[0];
-        for column in 1..self.traits() {
-            sum = sum.plus_product(self.rows[row][column], vector[column]);
-        }
-        sum
+        let (row, traits) = (&self.rows[row], self.traits());
+        (row[0] * vector[0]).plus_dot(&row[1..traits], &vector[1..traits])
     }
 
     /// Turns the symmetric `middle` into the lower triangle of W `middle` W, where this is W.
@@ -127,8 +143,10 @@ impl<S: Simd, const ROOM: usize> Square<S, ROOM> {
     }
 }
 
+/// Calls `visit` with a, b ≤ a and the place of that entry in a packed triangle. Both loops have
+/// the same bound, so that they unroll.
 #[inline(always)]
-fn for_entries(traits: usize, mut visit: impl FnMut(usize, usize, usize)) {
+pub fn for_entries(traits: usize, mut visit: impl FnMut(usize, usize, usize)) {
     for a in 0..traits {
         for b in 0..traits {
             if b <= a {

@@ -2,7 +2,9 @@
 
 use super::{MarkerTerm, Moments, Precision};
 use crate::frame::Frame;
-use crate::lanes::{Grid, Lanes, Shape, Simd, Square, add_scaled, row_products, with_room};
+use crate::lanes::{
+    Grid, Lanes, Shape, Simd, Square, add_scaled, for_entries, row_products, traits_in, with_room,
+};
 use crate::nodes::Nodes;
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -164,28 +166,9 @@ impl<'a, S: Simd> Derivatives<'a, S> {
             &mut self.products,
         );
 
-        let (sums, absorbed) = (self.products.view(), moments.absorbed.view());
-        let mut curvature = self.curvature.view_mut();
-        for (p, (a, b)) in pairs(traits).enumerate() {
-            for (q, (c, e)) in pairs(traits).take(p + 1).enumerate() {
-                let (ac, ae, bc, be) = (pair(a, c), pair(a, e), pair(b, c), pair(b, e));
-                let mut traces = [self.zero; 3];
-                for (power, trace) in traces.iter_mut().enumerate() {
-                    let at = power * entries;
-                    *trace = (sums.at(bc, at + ae) + sums.at(be, at + ac))
-                        + (sums.at(ac, at + be) + sums.at(ae, at + bc));
-                }
-                let (p_of_e, q_of_e) = (entries + p, entries + q);
-                for &(row, column, power) in
-                    &[(p, q, 2), (p_of_e, q, 1), (q_of_e, p, 1), (p_of_e, q_of_e, 0)]
-                {
-                    let value = traces[power] - absorbed.at(row, column);
-                    curvature.put(row, column, value);
-                    curvature.put(column, row, value);
-                }
-            }
-        }
+        with_room!(self.zero, traits, ROOM => self.write_traces::<ROOM>(traits, moments));
         if let Curvature::Observed(Some(marker)) = kind {
+            let mut curvature = self.curvature.view_mut();
             for (row, column) in pairs(2 * entries) {
                 let value = curvature.at(row, column) - marker.overlap[row][column];
                 curvature.put(row, column, value);
@@ -200,6 +183,38 @@ impl<'a, S: Simd> Derivatives<'a, S> {
                     direction,
                 );
             }
+        }
+    }
+
+    #[inline(always)]
+    fn write_traces<const ROOM: usize>(&mut self, traits: usize, moments: &Moments<S>) {
+        let traits = traits_in::<ROOM>(traits);
+        let (entries, size) = (triangle(traits), 2 * triangle(traits));
+        let (sums, absorbed) =
+            (self.products.sized(entries, 3 * entries), moments.absorbed.sized(size, size));
+        let mut curvature = self.curvature.sized_mut(size, size);
+        for (p, (a, b)) in pairs(traits).enumerate() {
+            for_entries(
+                traits,
+                #[inline(always)]
+                |c, e, q| {
+                    if q > p {
+                        return;
+                    }
+                    let (ac, ae, bc, be) = (pair(a, c), pair(a, e), pair(b, c), pair(b, e));
+                    let (p_of_e, q_of_e) = (entries + p, entries + q);
+                    for &(row, column, power) in
+                        &[(p, q, 2), (p_of_e, q, 1), (q_of_e, p, 1), (p_of_e, q_of_e, 0)]
+                    {
+                        let at = power * entries;
+                        let trace = (sums.at(bc, at + ae) + sums.at(be, at + ac))
+                            + (sums.at(ac, at + be) + sums.at(ae, at + bc));
+                        let value = trace - absorbed.at(row, column);
+                        curvature.put(row, column, value);
+                        curvature.put(column, row, value);
+                    }
+                },
+            );
         }
     }
 }

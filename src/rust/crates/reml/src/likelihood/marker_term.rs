@@ -63,7 +63,7 @@ impl<S: Simd> MarkerTerm<S> {
             );
         }
         eliminate(&mut self.system, 0..size, zero);
-        invert_factor(&mut self.system, size, zero);
+        invert_factor(&mut self.system, size, 0, zero);
         let root = (&self.system, size..2 * size);
         row_products(root.clone(), root, Shape::LowerOfTriangle, zero, &mut self.covariance);
         write_marker_leverage(

@@ -51,6 +51,14 @@ impl<S: Simd> Moments<S> {
     }
 }
 
+/// How much of the [`Moments`] is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The deviance and what concerns the marker's effects.
+    Value,
+    Derivatives,
+}
+
 /// A way to fit the fixed effects: the design's columns and a marker's.
 pub trait FixedEffects<S: Simd> {
     fn marker_terms(&self) -> usize;
@@ -59,7 +67,13 @@ pub trait FixedEffects<S: Simd> {
     fn load(&mut self, lane: usize, marker: usize);
 
     /// Fits them by generalised least squares at the packed F and E.
-    fn fit(&mut self, covariances: &[Lanes<S>], precision: &Precision<S>, moments: &mut Moments<S>);
+    fn fit(
+        &mut self,
+        covariances: &[Lanes<S>],
+        precision: &Precision<S>,
+        extent: Extent,
+        moments: &mut Moments<S>,
+    );
 
     /// Follows [`Self::fit`]. `wanted` is one in the lanes that want it, and otherwise zero.
     fn marker_term(&mut self, _: &Precision<S>, _wanted: Lanes<S>) -> Option<&MarkerTerm<S>> {

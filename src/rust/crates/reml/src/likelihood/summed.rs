@@ -5,11 +5,11 @@
 use faer::{Mat, MatRef};
 
 use super::summed_moments::Scratch;
-use super::{FixedEffects, MarkerTerm, Moments, Precision};
+use super::{Extent, FixedEffects, MarkerTerm, Moments, Precision};
 use crate::frame::Frame;
 use crate::lanes::{
-    Grid, Lanes, Shape, Simd, add_scaled, assign, back_substitute, eliminate, invert_factor,
-    row_products, write_lane,
+    Grid, Lanes, Shape, Simd, Square, add_scaled, assign, back_substitute, eliminate,
+    invert_factor, row_products, times_vector, with_room, write_lane,
 };
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -138,10 +138,11 @@ impl<'a, S: Simd> Summed<'a, S> {
             for a in own.columns.clone() {
                 for (other, theirs) in groups[..=group].iter().enumerate() {
                     let between = &self.between_groups[pair(group, other)];
-                    for b in theirs.columns.start..theirs.columns.end.min(a + 1) {
-                        self.system[a][b] =
-                            zero.plus_dot(&self.column_sums[triangle(a) + b], between);
-                    }
+                    let columns = theirs.columns.start..theirs.columns.end.min(a + 1);
+                    let sums = self
+                        .column_sums
+                        .rows(triangle(a) + columns.start..triangle(a) + columns.end);
+                    times_vector(sums, between, zero, &mut self.system[a][columns]);
                 }
                 let with_traits = frame.column_response_sums.rows(a * traits..(a + 1) * traits);
                 self.system[right][a] =
@@ -157,29 +158,59 @@ impl<'a, S: Simd> Summed<'a, S> {
         }
     }
 
+    /// The marker's equations, among themselves and with the traits. Gives y'V⁻¹y.
     #[inline(always)]
-    fn assemble_marker(&mut self, precision: &Precision<S>) {
-        let (zero, right) = (self.zero, self.system.width());
-        for term in 0..self.terms {
-            for a in 0..precision.traits {
-                let (equation, mut with_response) = (self.equation(term, a), zero);
-                for b in 0..precision.traits {
-                    let weights = precision.entry(a, b);
-                    with_response +=
-                        zero.plus_dot(&self.products[self.first_product(term) + b], weights);
-                    for other in 0..term + usize::from(b <= a) {
-                        let column = self.equation(other, b);
-                        self.system[equation][column] =
-                            zero.plus_dot(&self.squares[pair(term, other)], weights);
-                    }
+    fn assemble_marker<const ROOM: usize>(&mut self, precision: &Precision<S>) -> Lanes<S> {
+        let (zero, right, first) = (self.zero, self.system.width(), self.equation(0, 0));
+        let stride = self.first_product(1);
+        let mut weights = Square::<S, ROOM>::new(precision.traits, zero);
+        let [w, squares, products] =
+            [&precision.entries, &self.squares, &self.products].map(Grid::view);
+        let (traits, mut system) = (weights.traits(), self.system.view_mut());
+        for (of_terms, (term, other)) in pairs(self.terms).enumerate() {
+            let (mut block, mut with_traits) = ([[zero; ROOM]; ROOM], [zero; ROOM]);
+            for node in 0..self.squares.width() {
+                weights.read(w, node);
+                let square = squares.at(of_terms, node);
+                weights.for_entries(
+                    #[inline(always)]
+                    |a, b, _| block[a][b] = block[a][b].plus_product(weights.rows[a][b], square),
+                );
+                let sums = weights.vector(products, term * stride, node);
+                for (a, sum) in with_traits.iter_mut().enumerate().take(traits) {
+                    *sum += weights.row_times(a, &sums);
                 }
-                self.system[right][equation] = with_response;
             }
+            let (row, column) = (first + term * traits, first + other * traits);
+            weights.for_entries(
+                #[inline(always)]
+                |a, b, _| {
+                    system.put(row + b, column + a, block[a][b]);
+                    system.put(row + a, column + b, block[a][b]);
+                    system.put(right, row + a, with_traits[a]);
+                },
+            );
         }
+
+        let (mut form, of_traits) = ([zero; ROOM], self.frame.response_sums.view());
+        for node in 0..self.squares.width() {
+            weights.for_entries(
+                #[inline(always)]
+                |a, b, entry| {
+                    let sum = of_traits.at(entry, node) * if a == b { 1.0 } else { 2.0 };
+                    form[b] = form[b].plus_product(w.at(entry, node), sum);
+                },
+            );
+        }
+        form[..traits].iter().fold(
+            zero,
+            #[inline(always)]
+            |total, &part| total + part,
+        )
     }
 
     #[inline(always)]
-    fn solve(&mut self, precision: &Precision<S>, moments: &mut Moments<S>) {
+    fn solve(&mut self, extent: Extent, moments: &mut Moments<S>) {
         let (zero, size, first) = (self.zero, self.system.width(), self.equation(0, 0));
         for equation in first..size {
             self.coefficients[equation] = self.system[equation][equation];
@@ -187,7 +218,7 @@ impl<'a, S: Simd> Summed<'a, S> {
         eliminate(&mut self.system, 0..size + 1, zero);
 
         moments.independence = zero + 1.0;
-        moments.deviance = -zero.plus_dot(&self.system[size], &self.system[size]);
+        moments.deviance = moments.deviance - zero.plus_dot(&self.system[size], &self.system[size]);
         for equation in 0..size {
             let inverse_root = self.system[equation][equation];
             moments.deviance = moments.deviance.plus_product(inverse_root.ln(), -2.0);
@@ -196,22 +227,18 @@ impl<'a, S: Simd> Summed<'a, S> {
                 moments.independence = moments.independence.min(share);
             }
         }
-        for (entry, (a, b)) in pairs(precision.traits).enumerate() {
-            let product =
-                zero.plus_dot(&self.frame.response_sums[entry], &precision.entries[entry]);
-            moments.deviance =
-                moments.deviance.plus_product(product, if a == b { 1.0 } else { 2.0 });
-        }
 
         assign(&mut self.coefficients, &self.system[size]);
         back_substitute(&self.system, &mut self.coefficients);
-        invert_factor(&mut self.system, size + 1, zero);
-        let root = (&self.system, size + 1..2 * size + 1);
+        // The marker's equations come last, so their corner of C needs no more of the factor.
+        let skipped = if extent == Extent::Value { first } else { 0 };
+        invert_factor(&mut self.system, size + 1, skipped, zero);
+        let root = (&self.system, size + 1 + skipped..2 * size + 1);
         row_products(root.clone(), root, Shape::LowerOfTriangle, zero, &mut self.inverse);
 
         assign(&mut moments.effects, &self.coefficients[first..]);
         for (cell, (a, b)) in moments.effect_covariance.iter_mut().zip(pairs(size - first)) {
-            *cell = self.inverse[first + a][first + b];
+            *cell = self.inverse[first - skipped + a][first - skipped + b];
         }
     }
 }
@@ -226,16 +253,26 @@ impl<S: Simd> FixedEffects<S> for Summed<'_, S> {
         write_lane(self.products.cells_mut(), lane, self.markers.products.col_as_slice(marker));
     }
 
-    fn fit(&mut self, _: &[Lanes<S>], precision: &Precision<S>, moments: &mut Moments<S>) {
+    fn fit(
+        &mut self,
+        _: &[Lanes<S>],
+        precision: &Precision<S>,
+        extent: Extent,
+        moments: &mut Moments<S>,
+    ) {
         self.zero.vectorize(
             #[inline(always)]
             || {
                 self.apply_loadings(precision);
                 self.assemble_columns();
-                self.assemble_marker(precision);
-                self.solve(precision, moments);
-                self.sum_residuals(precision, moments);
-                self.sum_leverages(moments);
+                with_room!(self.zero, precision.traits, ROOM => {
+                    moments.deviance = self.assemble_marker::<ROOM>(precision);
+                });
+                self.solve(extent, moments);
+                if extent == Extent::Derivatives {
+                    self.sum_residuals(precision, moments);
+                    self.sum_leverages(moments);
+                }
             },
         );
     }

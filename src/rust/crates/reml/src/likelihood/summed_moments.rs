@@ -6,7 +6,8 @@ use super::marker_term::write_marker_leverage;
 use super::{Moments, Precision, Summed};
 use crate::design::Design;
 use crate::lanes::{
-    Grid, Lanes, Shape, Simd, Square, add_scaled, assign, eliminate, row_products, with_room,
+    Grid, Lanes, Shape, Simd, Square, add_scaled, add_scaled_rows, assign, eliminate, for_entries,
+    row_products, traits_in, with_room,
 };
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -48,14 +49,12 @@ impl<S: Simd> Scratch<S> {
         nodes: &[f64],
         zero: Lanes<S>,
     ) {
-        let (mut weights, mut rho) = (Square::<S, ROOM>::new(precision.traits, zero), [zero; ROOM]);
+        let mut weights = Square::<S, ROOM>::new(precision.traits, zero);
         let (traits, entries) = (weights.traits(), precision.entries.view());
         let (sums, mut out) = (self.rho.view(), self.weighted.view_mut());
         for (node, &value) in nodes.iter().enumerate() {
             weights.read(entries, node);
-            for (a, cell) in rho.iter_mut().enumerate().take(traits) {
-                *cell = sums.at(a, node);
-            }
+            let rho = weights.vector(sums, 0, node);
             for a in 0..traits {
                 let weighted = weights.row_times(a, &rho);
                 out.put(a, node, weighted * value);
@@ -67,6 +66,7 @@ impl<S: Simd> Scratch<S> {
 
 impl<S: Simd> Summed<'_, S> {
     /// Fills `rho` for one vector: its sums with the traits, less those with the fitted effects.
+    /// For a trait, the marker's effects are left to [`Self::take_off_term`].
     #[inline(always)]
     fn sum_with_residuals(&mut self, vector: Vector) {
         let (frame, traits) = (self.frame, self.frame.design.traits);
@@ -86,7 +86,7 @@ impl<S: Simd> Summed<'_, S> {
             }
             for term in 0..self.terms {
                 let with_term = match vector {
-                    Vector::Trait(own) => &self.products[term * stride + own],
+                    Vector::Trait(_) => break,
                     Vector::Term(own) => &self.squares[pair(own, term)],
                     Vector::Column(own) => &self.products[term * stride + traits + own],
                 };
@@ -99,19 +99,17 @@ impl<S: Simd> Summed<'_, S> {
         }
         for (group, members) in frame.design.groups.iter().enumerate() {
             one.fill(self.zero);
-            for column in members.columns.clone() {
-                let slope = self.coefficients[column];
-                match vector {
-                    Vector::Trait(own) => {
-                        add_scaled(one, slope, &frame.column_response_sums[column * traits + own])
-                    }
-                    Vector::Term(own) => {
-                        add_scaled(one, slope, &self.products[own * stride + traits + column])
-                    }
-                    Vector::Column(own) => {
-                        add_scaled(one, slope, &self.column_sums[pair(own, column)])
-                    }
-                }
+            let (columns, slopes) = (members.columns.clone(), &self.coefficients);
+            match vector {
+                Vector::Trait(own) => add_scaled_rows(one, columns, slopes, |column| {
+                    &frame.column_response_sums[column * traits + own]
+                }),
+                Vector::Term(own) => add_scaled_rows(one, columns, slopes, |column| {
+                    &self.products[own * stride + traits + column]
+                }),
+                Vector::Column(own) => add_scaled_rows(one, columns, slopes, |column| {
+                    &self.column_sums[pair(own, column)]
+                }),
             }
             for index in 0..wanted {
                 add_scaled(&mut rho[index], -frame.loadings[group][index], one);
@@ -140,6 +138,26 @@ impl<S: Simd> Summed<'_, S> {
         }
     }
 
+    /// Takes a term's effects β off R_k: G_k[y, x] β' + β ρ_k[x]'.
+    #[inline(always)]
+    fn take_off_term<const ROOM: usize>(&self, term: usize, residual: &mut Grid<Lanes<S>>) {
+        let traits = traits_in::<ROOM>(self.frame.design.traits);
+        let effects = &self.coefficients[self.equation(term, 0)..][..traits];
+        let (first, products) = (self.first_product(term), self.products.view());
+        let (rho, mut residual) = (self.scratch.rho.view(), residual.view_mut());
+        for node in 0..self.products.width() {
+            for_entries(
+                traits,
+                #[inline(always)]
+                |a, b, entry| {
+                    let taken = (products.at(first + a, node) * effects[b])
+                        .plus_product(effects[a], rho.at(b, node));
+                    residual.put(entry, node, residual.at(entry, node) - taken);
+                },
+            );
+        }
+    }
+
     /// R_k = Σ γ_a c_a ρ_k[a]', with γ one for a trait and minus the coefficient otherwise.
     #[inline(always)]
     pub(super) fn sum_residuals(&mut self, precision: &Precision<S>, moments: &mut Moments<S>) {
@@ -163,14 +181,9 @@ impl<S: Simd> Summed<'_, S> {
                 &mut self.scratch.outer,
             );
             for a in 0..traits {
-                let equation = self.equation(term, a);
-                self.write_working(equation, |b| pair(a, b));
-                add_scaled(
-                    moments.residual.rows_mut(triangle(a)..triangle(a + 1)),
-                    -self.coefficients[equation],
-                    self.scratch.rho.cells(),
-                );
+                self.write_working(self.equation(term, a), |b| pair(a, b));
             }
+            with_room!(zero, traits, ROOM => self.take_off_term::<ROOM>(term, &mut moments.residual));
         }
         for (group, members) in frame.design.groups.iter().enumerate() {
             self.scratch.of_group.fill(zero);
@@ -240,10 +253,11 @@ impl<S: Simd> Summed<'_, S> {
         for (other, theirs) in frame.design.groups[..=group].iter().enumerate() {
             one.fill(self.zero);
             for a in own.clone() {
-                for b in theirs.columns.start..theirs.columns.end.min(a + 1) {
-                    let covariance =
-                        if a == b { self.inverse[a][b] * 0.5 } else { self.inverse[a][b] };
-                    add_scaled(one, covariance, &self.column_sums[triangle(a) + b]);
+                let (earlier, sums) =
+                    (theirs.columns.start..theirs.columns.end.min(a), self.column_sums);
+                add_scaled_rows(one, earlier, &self.inverse[a], |b| &sums[triangle(a) + b]);
+                if other == group {
+                    add_scaled(one, self.inverse[a][a] * 0.5, &sums[pair(a, a)]);
                 }
             }
             for index in 0..traits {
@@ -252,14 +266,10 @@ impl<S: Simd> Summed<'_, S> {
         }
         for term in 0..self.terms {
             for index in 0..traits {
-                for a in own.clone() {
-                    let covariance = self.inverse[first_effect + term * traits + index][a];
-                    add_scaled(
-                        &mut of_group[index],
-                        covariance,
-                        &self.products[term * stride + traits + a],
-                    );
-                }
+                let covariances = &self.inverse[first_effect + term * traits + index];
+                add_scaled_rows(&mut of_group[index], own.clone(), covariances, |a| {
+                    &self.products[term * stride + traits + a]
+                });
             }
         }
     }

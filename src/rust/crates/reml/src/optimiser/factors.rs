@@ -7,7 +7,7 @@ use faer::Mat;
 
 use crate::covariances::Covariances;
 use crate::design::Design;
-use crate::lanes::{Grid, Lanes, Simd, add_scaled};
+use crate::lanes::{Grid, Lanes, Simd, add_scaled, assign, traits_in};
 use crate::symmetric::{pair, pairs, triangle};
 
 /// A covariance is singular when a squared diagonal entry of its factor is below this.
@@ -139,7 +139,7 @@ impl Factors {
     /// The lower triangle of J' H J, plus the gradient times the curvature of the product itself.
     /// That second term is what holds a fit on the boundary.
     #[inline(always)]
-    pub fn hessian<S: Simd>(
+    pub fn hessian<S: Simd, const ROOM: usize>(
         &self,
         point: &[Lanes<S>],
         zero: Lanes<S>,
@@ -147,11 +147,16 @@ impl Factors {
         scratch: &mut [Lanes<S>],
         hessian: &mut Grid<Lanes<S>>,
     ) {
+        let parameters = 2 * triangle(traits_in::<ROOM>(self.traits));
+        let mut room = [[[zero; ROOM]; ROOM]; 2];
+        let sums = &mut room.as_flattened_mut().as_flattened_mut()[..parameters];
         for (own, partners) in self.partners.iter().enumerate() {
-            scratch.fill(zero);
+            sums.fill(zero);
             for partner in partners {
-                add_scaled(scratch, point[partner.entry], &curvature[partner.parameter]);
+                add_scaled(sums, point[partner.entry], &curvature[partner.parameter][..parameters]);
             }
+            // Only a copy is indexed freely, so that with few traits the sums stay in registers.
+            assign(&mut scratch[..parameters], sums);
             self.chain(point, zero, scratch, &mut hessian[own][..=own]);
             for partner in partners {
                 hessian[own][partner.entry] += gradient[partner.parameter];

@@ -1,5 +1,6 @@
 //! Step 5: the search for F and E, over all positive semi-definite matrices.
 
+mod course;
 mod factors;
 mod newton;
 mod objective;

@@ -3,42 +3,15 @@
 
 use monitor::Cancelled;
 
+use super::course::{Course, Limits, Progress};
 use super::objective::Objective;
 use super::step::{Step, Trust};
-use super::{Markers, Report, Search, Solution, Stepping, Verdict};
+use super::{Report, Search, Solution, Stepping, Verdict};
 use crate::lanes::{Lanes, Simd, read_lane};
-use crate::likelihood::{Curvature, FixedEffects};
-use crate::rows::RowMarkers;
+use crate::likelihood::{Curvature, Extent, FixedEffects};
 
-/// The longest step, in a basis where F + E is about the identity.
-const WIDEST: f64 = 0.7;
 /// A marker is collinear when the other fixed effects leave less than this share of it.
 pub const LEAST_INDEPENDENCE: f64 = 1e-5;
-const MOST_LIFTS: usize = 3;
-/// Beyond these, the marker's own term of the Hessian saves more steps than it costs.
-const USUAL_EVALUATIONS: usize = 6;
-
-#[derive(Clone, Copy)]
-struct Limits {
-    /// Of g' H⁻¹ g. An error in the statistic is about its root times 0.1.
-    decrement: f64,
-    /// A rise in −2 log L that is put down to rounding.
-    slack: f64,
-    evaluations: usize,
-}
-
-/// One lane's progress.
-#[derive(Clone)]
-struct Course {
-    marker: Option<usize>,
-    /// The last accepted point, its value, and the step from it that is being tried.
-    point: Vec<f64>,
-    deviance: f64,
-    step: Vec<f64>,
-    radius: f64,
-    evaluations: usize,
-    lifts: usize,
-}
 
 pub fn minimise<S: Simd>(
     search: &Search,
@@ -46,161 +19,160 @@ pub fn minimise<S: Simd>(
     zero: Lanes<S>,
     report: Report,
 ) -> Result<(), Cancelled> {
-    let (design, size) = (search.frame.design, search.factors.len());
-    let limits = match search.markers {
-        // An expansion's value is rougher than its gradient, and a slow fit is better refitted.
-        Markers::OnRows(RowMarkers { expansion: Some(_), .. }) => {
-            Limits { decrement: 1e-9, slack: 1e-2, evaluations: 10 }
-        }
-        _ => Limits {
-            decrement: 1e-10,
-            slack: 1e-11 * design.degrees_of_freedom() * design.traits as f64,
-            // A careful step costs two evaluations for each entry, so patience with quick ones pays.
-            evaluations: if search.stepping == Stepping::Quick { size.max(30) } else { 150 },
-        },
+    let objective = Objective::new(search.frame, search.factors, fixed.marker_terms(), zero);
+    let mut newton = Newton {
+        search,
+        limits: Limits::new(search),
+        solution: blank_solution(&objective, search.with_information),
+        objective,
+        fixed,
+        trial: vec![zero; search.factors.len()],
+        report,
+        zero,
     };
-    let mut objective = Objective::new(search.frame, search.factors, fixed.marker_terms(), zero);
-    let mut step = Step::new(size, design.degrees_of_freedom(), zero);
-    let mut solution = blank_solution(&objective, search.with_information);
-    let mut trial = vec![zero; size];
-    let mut trusts = vec![Trust::default(); Lanes::<S>::COUNT];
-    let mut courses = vec![Course::idle(size); Lanes::<S>::COUNT];
-    let mut waiting = search
-        .chosen
-        .iter()
-        .flat_map(|&marker| search.starts.iter().map(move |start| (marker, start)));
+    let courses = (search.chosen.iter())
+        .flat_map(|&marker| search.starts.iter().map(move |start| Course::new(marker, start)));
+    let arriving = if search.stepping == Stepping::Held {
+        courses.collect()
+    } else {
+        newton.climb(courses)?
+    };
+    newton.arrive(arriving)
+}
 
-    loop {
-        for (lane, course) in courses.iter_mut().enumerate() {
-            if course.marker.is_none()
-                && let Some((marker, start)) = waiting.next()
-            {
-                fixed.load(lane, marker);
-                course.begin(marker, start);
-                trusts[lane] = Trust::default();
-            }
-            for (cell, (point, step)) in trial.iter_mut().zip(course.point.iter().zip(&course.step))
-            {
-                cell.set(lane, point - step);
-            }
-        }
-        if courses.iter().all(|course| course.marker.is_none()) {
-            return Ok(());
-        }
-        search.monitor.check()?;
+struct Newton<'a, 'b, S: Simd> {
+    search: &'a Search<'a>,
+    limits: Limits,
+    objective: Objective<'a, S>,
+    fixed: &'b mut dyn FixedEffects<S>,
+    trial: Vec<Lanes<S>>,
+    solution: Solution,
+    report: Report<'b>,
+    zero: Lanes<S>,
+}
 
-        if search.stepping == Stepping::Careful {
-            objective.difference_hessian(&mut trial, fixed);
-        }
-        objective.evaluate(&trial, fixed);
-        for (lane, (course, trust)) in courses.iter_mut().zip(&mut trusts).enumerate() {
-            let accepted =
-                course.marker.is_some() && course.judge(objective.deviance.get(lane), limits.slack);
-            trust.radius = if accepted { course.radius } else { 0.0 };
-        }
-        if search.stepping == Stepping::Quick {
-            let mut refined = None;
-            for lane in (0..courses.len()).filter(|&lane| courses[lane].is_slow()) {
-                refined.get_or_insert(zero).set(lane, 1.0);
+impl<S: Simd> Newton<'_, '_, S> {
+    /// Reports the courses that end, and gives those that have one step left.
+    fn climb(
+        &mut self,
+        mut waiting: impl Iterator<Item = Course>,
+    ) -> Result<Vec<Course>, Cancelled> {
+        let (search, limits) = (self.search, self.limits);
+        let mut step =
+            Step::new(self.trial.len(), search.frame.design.degrees_of_freedom(), self.zero);
+        let mut trusts = vec![Trust::default(); Lanes::<S>::COUNT];
+        let mut lanes: Vec<Option<Course>> = vec![None; Lanes::<S>::COUNT];
+        let mut arriving = Vec::new();
+        loop {
+            for (lane, place) in lanes.iter_mut().enumerate() {
+                if place.is_none()
+                    && let Some(course) = waiting.next()
+                {
+                    self.fixed.load(lane, course.marker);
+                    (*place, trusts[lane]) = (Some(course), Trust::default());
+                }
+                place.iter().for_each(|course| self.try_step(lane, course));
             }
-            objective.update_hessian(&trial, search.shortfall, refined, fixed);
-        }
-        if search.stepping != Stepping::Held {
-            step.find(&objective.gradient, &objective.hessian, &mut trusts);
-        }
+            if lanes.iter().all(Option::is_none) {
+                return Ok(arriving);
+            }
+            search.monitor.check()?;
 
-        let mut informed = !search.with_information;
-        for (lane, course) in courses.iter_mut().enumerate() {
-            let Some(marker) = course.marker else { continue };
-            let independent = objective.moments.independence.get(lane) >= LEAST_INDEPENDENCE;
-            let verdict =
-                if course.evaluations == 1 && !(independent && course.deviance.is_finite()) {
-                    Some(Verdict::Collinear)
-                } else if search.stepping == Stepping::Held {
-                    Some(Verdict::Converged)
+            if search.stepping == Stepping::Careful {
+                self.objective.difference_hessian(&mut self.trial, self.fixed);
+            }
+            self.objective.evaluate(&self.trial, self.fixed, Extent::Derivatives);
+            let mut slow = None;
+            for (lane, (place, trust)) in lanes.iter_mut().zip(&mut trusts).enumerate() {
+                trust.radius = 0.0;
+                let Some(course) = place else { continue };
+                if course.judge(self.objective.deviance.get(lane), limits.slack) {
+                    trust.radius = course.radius;
+                    if course.is_slow() {
+                        slow.get_or_insert(self.zero).set(lane, 1.0);
+                    }
+                }
+            }
+            if search.stepping == Stepping::Quick {
+                self.objective.update_hessian(&self.trial, search.shortfall, slow, self.fixed);
+            }
+            step.find(&self.objective.gradient, &self.objective.hessian, &mut trusts);
+
+            let mut informed = !search.with_information;
+            for (lane, place) in lanes.iter_mut().enumerate() {
+                let Some(course) = place else { continue };
+                let progress = if self.is_collinear(lane, course) {
+                    Progress::Ended(Verdict::Collinear)
                 } else {
                     course.advance(search, &step, lane, trusts[lane], limits)
                 };
-            let Some(verdict) = verdict else { continue };
-            if !std::mem::replace(&mut informed, true) {
-                objective.update_curvature(Curvature::AverageInformation);
-            }
-            solution.verdict = verdict;
-            solution.singular = search.factors.is_singular(&course.point);
-            solution.evaluations = course.evaluations;
-            read_solution(&objective, lane, &mut solution);
-            report(marker, &solution);
-            course.marker = None;
-        }
-    }
-}
-
-impl Course {
-    fn idle(size: usize) -> Self {
-        let (point, step) = (vec![0.0; size], vec![0.0; size]);
-        Self {
-            marker: None,
-            point,
-            deviance: f64::INFINITY,
-            step,
-            radius: WIDEST,
-            evaluations: 0,
-            lifts: 0,
-        }
-    }
-
-    fn begin(&mut self, marker: usize, start: &[f64]) {
-        self.point.copy_from_slice(start);
-        self.step.fill(0.0);
-        (self.marker, self.deviance, self.radius) = (Some(marker), f64::INFINITY, WIDEST);
-        (self.evaluations, self.lifts) = (0, 0);
-    }
-
-    fn is_slow(&self) -> bool {
-        self.marker.is_some() && self.evaluations > USUAL_EVALUATIONS
-    }
-
-    /// Moves to the trial point if it is no worse, and otherwise shortens the step.
-    fn judge(&mut self, deviance: f64, slack: f64) -> bool {
-        self.evaluations += 1;
-        let accepted = deviance <= self.deviance + slack;
-        if accepted {
-            self.point.iter_mut().zip(&self.step).for_each(|(point, step)| *point -= step);
-            self.deviance = deviance;
-        } else {
-            self.step.iter_mut().for_each(|step| *step *= 0.4);
-            self.radius = self.step.iter().map(|step| step * step).sum::<f64>().sqrt().max(1e-6);
-        }
-        accepted
-    }
-
-    /// Takes up the next step, or ends the search.
-    fn advance<S: Simd>(
-        &mut self,
-        search: &Search,
-        step: &Step<S>,
-        lane: usize,
-        trust: Trust,
-        limits: Limits,
-    ) -> Option<Verdict> {
-        let accepted = trust.radius > 0.0;
-        let decrement = step.decrement.get(lane);
-        if accepted && trust.damping == 0.0 && decrement < limits.decrement {
-            return Some(Verdict::Converged);
-        }
-        // Only an accepted point is worth reporting, so a line search may run a little over.
-        if self.evaluations >= limits.evaluations + if accepted { 0 } else { 20 } {
-            return Some(Verdict::NotConverged);
-        }
-        if accepted {
-            read_lane(&step.direction, lane, &mut self.step);
-            self.radius = (2.0 * self.radius.max(step.length(lane))).min(WIDEST);
-            if trust.damping > 0.0 && decrement < 1e-6 && self.lifts < MOST_LIFTS {
-                search.factors.lift(&mut self.point);
-                (self.deviance, self.lifts) = (f64::INFINITY, self.lifts + 1);
+                match progress {
+                    Progress::Going => {}
+                    Progress::Arriving => arriving.extend(place.take()),
+                    Progress::Ended(verdict) => {
+                        if !std::mem::replace(&mut informed, true) {
+                            self.objective.update_curvature(Curvature::AverageInformation);
+                        }
+                        self.end(lane, course, verdict);
+                        *place = None;
+                    }
+                }
             }
         }
-        None
+    }
+
+    /// Takes the last step of each course, and reports it.
+    fn arrive(&mut self, mut courses: Vec<Course>) -> Result<(), Cancelled> {
+        for in_lanes in courses.chunks_mut(Lanes::<S>::COUNT) {
+            self.search.monitor.check()?;
+            for (lane, course) in in_lanes.iter().enumerate() {
+                self.fixed.load(lane, course.marker);
+                self.try_step(lane, course);
+            }
+            if self.search.with_information {
+                self.objective.evaluate(&self.trial, self.fixed, Extent::Derivatives);
+                self.objective.update_curvature(Curvature::AverageInformation);
+            } else {
+                self.objective.evaluate(&self.trial, self.fixed, Extent::Value);
+            }
+            for (lane, course) in in_lanes.iter_mut().enumerate() {
+                let verdict =
+                    match course.judge(self.objective.deviance.get(lane), self.limits.slack) {
+                        _ if self.is_collinear(lane, course) => Verdict::Collinear,
+                        true => Verdict::Converged,
+                        false => Verdict::NotConverged,
+                    };
+                self.end(lane, course, verdict);
+            }
+        }
+        Ok(())
+    }
+
+    fn try_step(&mut self, lane: usize, course: &Course) {
+        for (cell, (point, step)) in
+            self.trial.iter_mut().zip(course.point.iter().zip(&course.step))
+        {
+            cell.set(lane, point - step);
+        }
+    }
+
+    /// Only the first evaluation can tell.
+    fn is_collinear(&self, lane: usize, course: &Course) -> bool {
+        let independent = self.objective.moments.independence.get(lane) >= LEAST_INDEPENDENCE;
+        course.evaluations == 1 && !(independent && course.deviance.is_finite())
+    }
+
+    fn end(&mut self, lane: usize, course: &Course, verdict: Verdict) {
+        let (objective, solution) = (&self.objective, &mut self.solution);
+        solution.verdict = verdict;
+        solution.singular = self.search.factors.is_singular(&course.point);
+        solution.evaluations = course.evaluations;
+        solution.deviance = objective.deviance.get(lane) - objective.derivatives.penalty.get(lane);
+        read_lane(&objective.covariances, lane, &mut solution.covariances);
+        read_lane(&objective.moments.effects, lane, &mut solution.effects);
+        read_lane(&objective.moments.effect_covariance, lane, &mut solution.effect_covariance);
+        read_lane(objective.derivatives.curvature.cells(), lane, &mut solution.information);
+        (self.report)(course.marker, solution);
     }
 }
 
@@ -216,12 +188,4 @@ fn blank_solution<S: Simd>(objective: &Objective<S>, with_information: bool) -> 
         information: vec![0.0; if with_information { parameters * parameters } else { 0 }],
         evaluations: 0,
     }
-}
-
-fn read_solution<S: Simd>(objective: &Objective<S>, lane: usize, solution: &mut Solution) {
-    solution.deviance = objective.deviance.get(lane) - objective.derivatives.penalty.get(lane);
-    read_lane(&objective.covariances, lane, &mut solution.covariances);
-    read_lane(&objective.moments.effects, lane, &mut solution.effects);
-    read_lane(&objective.moments.effect_covariance, lane, &mut solution.effect_covariance);
-    read_lane(objective.derivatives.curvature.cells(), lane, &mut solution.information);
 }

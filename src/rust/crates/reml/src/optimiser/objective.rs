@@ -2,8 +2,8 @@
 
 use super::{Factors, Shortfall};
 use crate::frame::Frame;
-use crate::lanes::{Grid, Lanes, Simd, add_scaled};
-use crate::likelihood::{Curvature, Derivatives, FixedEffects, Moments, Precision};
+use crate::lanes::{Grid, Lanes, Simd, add_scaled, with_room};
+use crate::likelihood::{Curvature, Derivatives, Extent, FixedEffects, Moments, Precision};
 
 /// With a larger share of the cells missing, the observed curvature needs its [`Shortfall`].
 const FEW_MISSING: f64 = 0.1;
@@ -45,26 +45,37 @@ impl<'a, S: Simd> Objective<'a, S> {
         }
     }
 
-    pub fn evaluate(&mut self, point: &[Lanes<S>], fixed: &mut dyn FixedEffects<S>) {
+    pub fn evaluate(
+        &mut self,
+        point: &[Lanes<S>],
+        fixed: &mut dyn FixedEffects<S>,
+        extent: Extent,
+    ) {
         self.zero.vectorize(
             #[inline(always)]
-            || self.factors.covariances(point, self.zero, &mut self.covariances),
-        );
-        self.evaluate_covariances(fixed);
-        self.zero.vectorize(
-            #[inline(always)]
-            || self.factors.chain(point, self.zero, &self.derivatives.gradient, &mut self.gradient),
+            || {
+                self.factors.covariances(point, self.zero, &mut self.covariances);
+                self.evaluate_covariances(fixed, extent);
+                if extent == Extent::Derivatives {
+                    let gradient = &self.derivatives.gradient;
+                    self.factors.chain(point, self.zero, gradient, &mut self.gradient);
+                }
+            },
         );
     }
 
     /// −2 log L and its gradient in the entries of F and E, at `self.covariances`.
-    pub fn evaluate_covariances(&mut self, fixed: &mut dyn FixedEffects<S>) {
+    pub fn evaluate_covariances(&mut self, fixed: &mut dyn FixedEffects<S>, extent: Extent) {
         self.zero.vectorize(
             #[inline(always)]
             || {
                 self.precision.update(&self.covariances, &self.frame.design.nodes);
-                fixed.fit(&self.covariances, &self.precision, &mut self.moments);
-                self.derivatives.update_gradient(&self.covariances, &self.precision, &self.moments);
+                fixed.fit(&self.covariances, &self.precision, extent, &mut self.moments);
+                self.derivatives.penalty = self.zero;
+                if extent == Extent::Derivatives {
+                    let (precision, moments) = (&self.precision, &self.moments);
+                    self.derivatives.update_gradient(&self.covariances, precision, moments);
+                }
                 self.deviance =
                     self.precision.log_det + self.moments.deviance + self.derivatives.penalty;
             },
@@ -96,17 +107,13 @@ impl<'a, S: Simd> Objective<'a, S> {
                         shortfall.cells(),
                     );
                 }
-                let derivatives =
-                    (self.derivatives.gradient.as_slice(), &self.derivatives.curvature);
-                self.factors.hessian(
-                    point,
-                    self.zero,
-                    derivatives,
-                    &mut self.scratch,
-                    &mut self.hessian,
-                );
             },
         );
+        let derivatives = (self.derivatives.gradient.as_slice(), &self.derivatives.curvature);
+        let (scratch, hessian) = (&mut self.scratch, &mut self.hessian);
+        with_room!(self.zero, self.frame.design.traits, ROOM => {
+            self.factors.hessian::<S, ROOM>(point, self.zero, derivatives, scratch, hessian);
+        });
     }
 
     /// Central differences of the gradient. The objective must be evaluated again afterwards.
@@ -117,7 +124,7 @@ impl<'a, S: Simd> Objective<'a, S> {
             let centre = point[entry];
             for sign in [1.0, -1.0] {
                 point[entry] = centre + sign * DIFFERENCE;
-                self.evaluate(point, fixed);
+                self.evaluate(point, fixed, Extent::Derivatives);
                 self.zero.vectorize(
                     #[inline(always)]
                     || {

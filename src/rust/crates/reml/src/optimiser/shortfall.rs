@@ -9,7 +9,7 @@ use super::{Factors, InLanes, Markers};
 use crate::covariances::Covariances;
 use crate::frame::Frame;
 use crate::lanes::{Grid, Lanes, Simd, assign};
-use crate::likelihood::{Curvature, FixedEffects};
+use crate::likelihood::{Curvature, Extent, FixedEffects};
 use crate::symmetric::pairs;
 
 /// Far below the floor of the eigenvalues, so that V stays positive definite on the boundary.
@@ -39,7 +39,7 @@ impl InLanes for Measure<'_> {
         (0..Lanes::<S>::COUNT).for_each(|lane| fixed.load(lane, 0));
 
         assign(&mut objective.covariances, &self.at);
-        objective.evaluate_covariances(fixed);
+        objective.evaluate_covariances(fixed, Extent::Derivatives);
         objective.update_curvature(Curvature::Observed(None));
         let mut shortfall = Grid::new(size, size, 0.0);
         for (cell, observed) in
@@ -60,7 +60,7 @@ impl InLanes for Measure<'_> {
                 objective.covariances[parameter]
                     .set(lane, self.at[parameter] + sign * times * DIFFERENCE);
             }
-            objective.evaluate_covariances(fixed);
+            objective.evaluate_covariances(fixed, Extent::Derivatives);
             for (lane, &(parameter, sign, _)) in in_lanes.iter().enumerate() {
                 for (cell, gradient) in
                     shortfall[parameter].iter_mut().zip(&objective.derivatives.gradient)

@@ -7,7 +7,7 @@ use super::{Anchor, Expansion, Fields, RowWeights};
 use crate::covariances::Covariances;
 use crate::frame::Frame;
 use crate::lanes::{Lanes, Simd, read_lane, write_lane};
-use crate::likelihood::{FixedEffects, Moments, Precision};
+use crate::likelihood::{Extent, FixedEffects, Moments, Precision};
 use crate::symmetric::{pack, triangle};
 
 /// The relative error left in a quadratic form at which projecting stops.
@@ -81,8 +81,8 @@ impl<'a> OnRows<'a> {
 
     /// The marker's own part of the fit in one lane, after the projection.
     fn fit_marker(&self, lane: usize, weights: &RowWeights) -> Option<MarkerFit> {
-        let (frame, size) = (self.frame, self.effects());
-        let ((rows, traits), first) = (frame.response.shape(), lane * (size + 1));
+        let (size, traits) = (self.effects(), self.frame.design.traits);
+        let first = lane * (size + 1);
         let products = self.fields.stacked(first, size + 1).transpose()
             * self.weighted.stacked(first, size + 1);
         let mut root = Mat::identity(size, size);
@@ -95,11 +95,31 @@ impl<'a> OnRows<'a> {
         let covariance = root.transpose() * &root;
         let effects = &covariance * products.col(size).get(..size);
 
+        let terms = self.markers.terms;
+        let marker = self.markers.rotated.subcols(self.loaded[lane]? * terms, terms);
+        let share = |index: usize| {
+            factor[(index, index)].powi(2)
+                / weights.quadratic_form(marker.col(index / traits), index % traits)
+        };
+        let log_det: f64 = (0..size).map(|index| 2.0 * factor[(index, index)].ln()).sum();
+        Some(MarkerFit {
+            deviance: log_det + products[(size, size)] - products.row(size).get(..size) * &effects,
+            independence: (0..size).map(share).fold(1.0, f64::min),
+            effects,
+            covariance,
+            root,
+        })
+    }
+
+    /// The marker's own part of the moments from which the derivatives follow.
+    fn sum_marker(&self, lane: usize, weights: &RowWeights, fit: &MarkerFit) -> MarkerMoments {
+        let (frame, size) = (self.frame, self.effects());
+        let ((rows, traits), first) = (frame.response.shape(), lane * (size + 1));
         let as_field = |stacked: Col<f64>| {
             Mat::from_fn(rows, traits, |row, index| stacked[index * rows + row])
         };
         let columns = self.fields.stacked(first, size);
-        let residuals = self.fields.get(first + size) - as_field(columns * &effects);
+        let residuals = self.fields.get(first + size) - as_field(columns * &fit.effects);
         let weighted_residual = weights.times(residuals.as_ref());
         let (mut residual, mut leverage) =
             (Mat::zeros(rows, triangle(traits)), Mat::zeros(rows, triangle(traits)));
@@ -107,7 +127,7 @@ impl<'a> OnRows<'a> {
         let mut working = Mat::zeros(size, frame.design.parameters());
         for index in 0..size {
             add_row_products(
-                as_field(columns * root.row(index).transpose()).as_ref(),
+                as_field(columns * fit.root.row(index).transpose()).as_ref(),
                 &mut leverage,
             );
             let terms =
@@ -118,47 +138,27 @@ impl<'a> OnRows<'a> {
                 .zip(terms.col_iter())
                 .for_each(|(sum, terms)| *sum = terms.sum());
         }
-
-        let marker = self
-            .markers
-            .rotated
-            .subcols(self.loaded[lane]? * self.markers.terms, self.markers.terms);
-        let share = |index: usize| {
-            factor[(index, index)].powi(2)
-                / weights.quadratic_form(marker.col(index / traits), index % traits)
-        };
-        let log_det: f64 = (0..size).map(|index| 2.0 * factor[(index, index)].ln()).sum();
         let to_nodes = frame.design.nodes.lagrange.transpose();
-        Some(MarkerFit {
-            deviance: log_det + products[(size, size)] - products.row(size).get(..size) * &effects,
-            independence: (0..size).map(share).fold(1.0, f64::min),
+        MarkerMoments {
             residual: to_nodes * residual,
             leverage: to_nodes * leverage,
-            absorbed: working.transpose() * &covariance * &working,
-            effects,
-            covariance,
+            absorbed: working.transpose() * &fit.covariance * &working,
             weighted_residual,
-        })
+        }
     }
 }
 
-/// [`Moments`] for one lane.
 struct MarkerFit {
     deviance: f64,
     independence: f64,
     effects: Col<f64>,
     covariance: Mat<f64>,
-    residual: Mat<f64>,
-    leverage: Mat<f64>,
-    absorbed: Mat<f64>,
-    weighted_residual: Mat<f64>,
+    /// Its square is the covariance.
+    root: Mat<f64>,
 }
 
 impl MarkerFit {
     fn write<S: Simd>(&self, lane: usize, moments: &mut Moments<S>) {
-        let by_columns = |matrix: &Mat<f64>| {
-            matrix.col_iter().flat_map(|column| column.iter().copied()).collect::<Vec<_>>()
-        };
         moments.deviance.set(lane, self.deviance);
         moments.independence.set(lane, self.independence);
         write_lane(&mut moments.effects, lane, &self.effects.iter().copied().collect::<Vec<_>>());
@@ -167,6 +167,21 @@ impl MarkerFit {
             lane,
             &pack(self.covariance.as_ref()).collect::<Vec<_>>(),
         );
+    }
+}
+
+struct MarkerMoments {
+    residual: Mat<f64>,
+    leverage: Mat<f64>,
+    absorbed: Mat<f64>,
+    weighted_residual: Mat<f64>,
+}
+
+impl MarkerMoments {
+    fn write<S: Simd>(&self, lane: usize, moments: &mut Moments<S>) {
+        let by_columns = |matrix: &Mat<f64>| {
+            matrix.col_iter().flat_map(|column| column.iter().copied()).collect::<Vec<_>>()
+        };
         write_lane(moments.residual.cells_mut(), lane, &by_columns(&self.residual));
         write_lane(moments.leverage.cells_mut(), lane, &by_columns(&self.leverage));
         write_lane(moments.absorbed.cells_mut(), lane, &by_columns(&self.absorbed));
@@ -191,7 +206,13 @@ impl<S: Simd> FixedEffects<S> for OnRows<'_> {
         self.loaded[lane] = Some(marker);
     }
 
-    fn fit(&mut self, covariances: &[Lanes<S>], _: &Precision<S>, moments: &mut Moments<S>) {
+    fn fit(
+        &mut self,
+        covariances: &[Lanes<S>],
+        _: &Precision<S>,
+        extent: Extent,
+        moments: &mut Moments<S>,
+    ) {
         let (frame, expansion) = (self.frame, self.markers.expansion);
         let mut packed = vec![vec![0.0; covariances.len()]; self.loaded.len()];
         let mut lanes = Vec::new();
@@ -215,17 +236,23 @@ impl<S: Simd> FixedEffects<S> for OnRows<'_> {
         for (lane, weights) in lanes.iter().enumerate() {
             let Some((weights, _)) = weights else { continue };
             let Some(mut fit) = self.fit_marker(lane, weights) else { continue };
-            if let Some(expansion) = expansion {
-                let leverage = expansion.leverage(&packed[lane]);
-                fit.deviance += expansion.log_det(weights, leverage.as_ref());
-                fit.leverage += leverage;
-                fit.absorbed += &expansion.absorbed;
-            } else {
-                fit.deviance += anchor.log_det;
-                fit.leverage += anchor.leverage(frame);
-                fit.absorbed += anchor.absorbed(frame, weights, fit.weighted_residual.as_ref());
-            }
+            let near = expansion.map(|expansion| (expansion, expansion.leverage(&packed[lane])));
+            fit.deviance += near.as_ref().map_or(anchor.log_det, |(expansion, leverage)| {
+                expansion.log_det(weights, leverage.as_ref())
+            });
             fit.write(lane, moments);
+            if extent == Extent::Value {
+                continue;
+            }
+            let mut sums = self.sum_marker(lane, weights, &fit);
+            if let Some((expansion, leverage)) = near {
+                sums.leverage += leverage;
+                sums.absorbed += &expansion.absorbed;
+            } else {
+                sums.leverage += anchor.leverage(frame);
+                sums.absorbed += anchor.absorbed(frame, weights, sums.weighted_residual.as_ref());
+            }
+            sums.write(lane, moments);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! V⁻¹ row by row, and the vectors that it acts on.
 
-use faer::{Col, ColRef, Mat, MatMut, MatRef};
+use faer::{ColRef, Mat, MatMut, MatRef};
 
 use crate::covariances::Covariances;
 use crate::frame::Frame;
@@ -108,8 +108,8 @@ pub fn working_terms(
     loaded: MatRef<f64>,
     weighted_residual: MatRef<f64>,
 ) -> Mat<f64> {
-    let (nodes, entries) = (&frame.design.nodes, triangle(loaded.ncols()));
-    let eigenvalues: Col<f64> = &nodes.lagrange * ColRef::from_slice(&nodes.values);
+    let entries = triangle(loaded.ncols());
+    let eigenvalues = ColRef::from_slice(&frame.design.nodes.eigenvalues);
     let mut terms = Mat::zeros(loaded.nrows(), 2 * entries);
     let (mut genetic, mut residual) = terms.as_mut().split_at_col_mut(entries);
     for (entry, (a, b)) in pairs(loaded.ncols()).enumerate() {

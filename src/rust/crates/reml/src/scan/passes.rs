@@ -25,6 +25,9 @@ pub fn search_sums(search: &Search, count: usize, report: Report) -> Result<()> 
         let to_beat = best[marker].as_ref().map_or(f64::INFINITY, |best| best.deviance - 1e-6);
         let promising = stalls.iter().filter(|stall| stall.deviance < to_beat);
         let starts: Vec<_> = promising.map(|stall| where_it_ended(search, stall)).collect();
+        if starts.is_empty() {
+            continue;
+        }
         Search { chosen: &[marker], starts: &starts, stepping: Stepping::Careful, ..*search }
             .run(&mut |_, solution| keep_best(&mut best[marker], solution))?;
     }

@@ -4,7 +4,7 @@
 //! drawn row by row. One pass over the markers ranks them for all draws by their score test. Only
 //! the leaders of each draw are then fitted exactly.
 
-use faer::{ColRef, Mat, MatRef};
+use faer::{Mat, MatRef};
 use monitor::Monitor;
 use rayon::prelude::*;
 
@@ -70,7 +70,7 @@ pub fn smallest_p_values<M: MarkerSource>(
 /// In the canonical basis the traits are independent too.
 fn draw_response(null: &NullFit, noise: MatRef<f64>) -> Mat<f64> {
     let (design, covariances) = (null.frame.design, null.in_frame());
-    let eigenvalues = &design.nodes.lagrange * ColRef::from_slice(&design.nodes.values);
+    let eigenvalues = &design.nodes.eigenvalues;
     let variance = |row: usize, index: usize| {
         eigenvalues[row] * covariances.genetic[(index, index)]
             + covariances.residual[(index, index)]

@@ -17,6 +17,7 @@ use crate::{Error, NullFit, Result};
 
 /// With F and E held, one factorisation serves all markers, which pays from about this many columns.
 const MOST_SUMMED_WHEN_HELD: usize = 40;
+
 enum Method {
     /// ℓ_k times each trait and each of the design's columns, as rows.
     Summed(Mat<f32>),
