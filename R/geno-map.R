@@ -72,7 +72,23 @@ map_positions <- function(pos, markers, call) {
       call = call
     )
   }
+  if (!is.numeric(pos)) check_decimal_points(trimws(pos), call)
   numbers
+}
+
+# As text, "1.200" is 1.2 only beside a position such as "0.5", whose point must be a decimal one.
+check_decimal_points <- function(pos, call) {
+  pointed <- grep("^[0-9]*[.][0-9]+$", pos, value = TRUE)
+  if (length(pointed) > 0 && all(grepl("^[1-9][0-9]{0,2}[.][0-9]{3}$", pointed))) {
+    abort_pleioscan(
+      c(
+        "In {.arg map}, {.val {pointed[1]}} may have a thousands separator or a decimal mark.",
+        i = "Give the positions as numbers, not as text."
+      ),
+      "map",
+      call = call
+    )
+  }
 }
 
 check_unique_markers <- function(markers, arg, call) {

@@ -30,6 +30,10 @@
 #' gets a number. [qc_record()] lists all three. Samples may share a name, so that
 #' [find_duplicates()] can compare them. Chromosome 0 with position 0 means unplaced.
 #'
+#' Positions may have thousands separators. Whether `1.200` or `1,200` has one is told by the
+#' format, by `bp` or `cM` in the heading, or by the other positions; where none tells, it is an
+#' error.
+#'
 #' The limits are 10 million columns, 256 MB in one line and 1,000 alternate alleles at one site.
 #'
 #' @inheritParams kinship_matrix

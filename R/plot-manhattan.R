@@ -25,7 +25,8 @@
 #' @param scan A scan from [gwas()] or [gwas_each()], a named list of scans, or a table with
 #'   `marker`, `chr`, `pos`, `p.value` and perhaps `trait`.
 #' @param layout,colour See the tables.
-#' @param traits The traits to show, or the names in the list. Where two are needed, the first two.
+#' @param traits The traits whose own tests or effects are shown, or the names in the list. Where
+#'   two are needed, the first two. The joint test is always that of all the scan's traits.
 #' @param threshold Methods of [significance_threshold()], or p-values, or `NULL` for no line. Names
 #'   of p-values go into the caption; if they are those of the panels, each panel gets its own. A
 #'   table has no genotypes, so it gets Bonferroni's threshold for `"simplem"`.

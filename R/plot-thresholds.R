@@ -72,7 +72,7 @@ track_cutoff <- function(track, method) {
   } else if (method %in% c("simplem", "permutation")) {
     significance_threshold(track$scan, method)
   } else {
-    0.05 * max(1, if (method == "fdr") sum(stats::p.adjust(p, "BH") <= 0.05)) / length(p)
+    counting_threshold(p, method, 0.05)
   }
 }
 

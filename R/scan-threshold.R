@@ -50,10 +50,14 @@ significance_threshold <- function(
   switch(
     method,
     simplem = alpha / scan_effective_tests(scan, tested, threads),
-    bonferroni = alpha / length(tested),
-    fdr = alpha * max(1, sum(stats::p.adjust(p[tested], "BH") <= alpha)) / length(tested),
-    permutation = permutation_threshold(scan, alpha, permutations, threads)
+    permutation = permutation_threshold(scan, alpha, permutations, threads),
+    counting_threshold(p[tested], method, alpha)
   )
+}
+
+# The methods that need nothing but the p-values: "bonferroni" and "fdr".
+counting_threshold <- function(p, method, alpha) {
+  alpha * max(1, if (method == "fdr") sum(stats::p.adjust(p, "BH") <= alpha)) / length(p)
 }
 
 # Unplaced markers count in full: as one group they could never count for more than the samples.

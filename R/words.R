@@ -21,7 +21,7 @@ in_rows <- function(rows) {
 }
 
 big_number <- function(x) {
-  formatC(x, format = "d", big.mark = ",")
+  formatC(x, format = "f", digits = 0, big.mark = ",")
 }
 
 # "1 marker", "6,217 markers".

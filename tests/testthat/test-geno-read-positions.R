@@ -82,3 +82,12 @@ test_that("a comma that cuts a position in two is named, even before an empty ce
     read_text(c("marker,a,b", "m1,0,2", "m2,2,0"), map = map), "line 3: a thousands separator cuts"
   )
 })
+
+test_that("a data frame's positions may be text, unless a point could be either", {
+  dosages <- matrix(c(0, 2, 2, 0), 2, dimnames = list(c("a", "b"), c("m1", "m2")))
+  with_positions <- function(pos) {
+    as_genotypes(dosages, data.frame(marker = c("m1", "m2"), chr = 1, pos))$map$pos
+  }
+  expect_identical(with_positions(c("0.5", "1.200")), c(0.5, 1.2))
+  expect_pleioscan_error(with_positions(c("500", "1.200")), "map", "thousands separator")
+})

@@ -20,7 +20,9 @@ fn absorb(digest: &mut Sha256, value: &Robj) -> Outcome<()> {
         }),
         Rtype::Logicals => {
             let flags = value.as_logical_slice().unwrap_or_default();
-            flags.iter().for_each(|flag| digest.update([flag.is_true().into()]));
+            flags
+                .iter()
+                .for_each(|flag| digest.update([flag.is_true().into(), flag.is_na().into()]));
         }
         Rtype::Raw => digest.update(<&[u8]>::try_from(value)?),
         Rtype::Integers => digest.update(bytemuck::cast_slice(<&[i32]>::try_from(value)?)),
