@@ -84,6 +84,12 @@ gls_predict <- function(parts, weights, fixed, related, own, outer) {
   )
 }
 
+# The same for the intercept and the covariates themselves.
+gls_coefficients <- function(parts, weights) {
+  size <- nrow(parts$least_squares)
+  gls_predict(parts, weights, diag(size), 0 * parts$least_squares, 0, tcrossprod)
+}
+
 weighted_sum <- function(terms, weights) {
   Reduce(`+`, Map(`*`, terms, weights))
 }
@@ -95,7 +101,7 @@ fixed_effects <- function(fit) {
   parts <- gls_parts(fit)
   size <- nrow(parts$least_squares)
   traits <- seq_len(ncol(model$y))
-  each <- gls_predict(parts, model$weights, diag(size), 0 * parts$least_squares, 0, tcrossprod)
+  each <- gls_coefficients(parts, model$weights)
   real <- which(!is.na(parts$loaded$covariate))
   slopes <- do.call(
     rbind,

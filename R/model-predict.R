@@ -40,9 +40,7 @@ predict.pleioscan_fit <- function(object, genetic = NULL, ...) {
   diagonal <- function(a, b) rowSums(a * b)
   fixed <- cbind(0, covariates[, model$acts_on == "each", drop = FALSE])
   values <- gls_predict(parts, model$weights, fixed, related, diag(object$kinship), diagonal)
-  intercept <- replace(0 * fixed[1, , drop = FALSE], 1, 1)
-  means <- gls_predict(parts, model$weights, intercept, 0 * related[1, , drop = FALSE], 0, diagonal)
-  slopes <- gls_predict(parts, model$weights, fixed, 0 * related, 0, diagonal)
+  coefficients <- gls_coefficients(parts, model$weights)$estimates
 
   loaded <- covariates[, parts$loaded$covariate, drop = FALSE]
   loaded[is.na(loaded)] <- 0
@@ -54,7 +52,7 @@ predict.pleioscan_fit <- function(object, genetic = NULL, ...) {
       diagonal(sensitivity %*% object$null$loaded_cov, sensitivity)
     variance <- object$null$genetic[trait, trait] *
       diag(object$kinship) +
-      stats::var(slopes$estimates[[trait]] + own_effect)
+      stats::var(drop(fixed %*% coefficients[[trait]]) + own_effect)
     estimate <- unname(values$estimates[[trait]] + own_effect)
     tibble::tibble(
       !!model$id := ids,
@@ -63,7 +61,7 @@ predict.pleioscan_fit <- function(object, genetic = NULL, ...) {
       std.error = unname(sqrt(pmax(error, 0))),
       reliability = unname(pmin(1, pmax(0, 1 - error / variance))),
       predicted = estimate +
-        unname(means$estimates[[!!trait]]) +
+        unname(coefficients[[!!trait]][1]) +
         mean(model$y[, !!trait], na.rm = TRUE),
       phenotyped = ids %in% model$ids[!is.na(model$y[, !!trait])]
     )
