@@ -6,6 +6,8 @@ mod newton;
 mod objective;
 mod shortfall;
 mod step;
+#[cfg(test)]
+mod tests;
 
 pub use factors::Factors;
 use monitor::{Cancelled, Monitor};

@@ -90,7 +90,15 @@ fn fits_on_the_rows_equal_fits_on_the_node_sums() {
 
 #[test]
 fn one_lane_gives_what_vector_lanes_give() {
+    let widths = [
+        Some(Arch::new()),
+        #[cfg(target_arch = "x86_64")]
+        pulp::x86::V3::try_new().map(Arch::V3),
+    ];
     for summed in [true, false] {
-        assert_close(&fits(1, summed, Arch::Scalar), &fits(1, summed, Arch::new()), 1e-6);
+        let expected = fits(1, summed, Arch::Scalar);
+        for arch in widths.into_iter().flatten() {
+            assert_close(&fits(1, summed, arch), &expected, 1e-6);
+        }
     }
 }
