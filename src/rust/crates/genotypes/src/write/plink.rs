@@ -13,6 +13,13 @@ use crate::{Encoding, Error, Result};
 impl Named<'_> {
     /// Writes diploid genotypes, with each dosage rounded to the nearest call.
     pub fn write_plink(&self, [bed, bim, fam]: [&Path; 3], monitor: &Monitor) -> Result<()> {
+        // Much of the time is spent waiting for the disk, which both can do at once.
+        let (names, calls) =
+            rayon::join(|| self.write_names(bim, fam), || self.write_bed(bed, monitor));
+        names.and(calls)
+    }
+
+    fn write_names(&self, bim: &Path, fam: &Path) -> Result<()> {
         write_file(fam, |out| {
             self.samples.iter().try_for_each(|name| writeln!(out, "{name}\t{name}\t0\t0\t0\t-9"))
         })?;
@@ -22,7 +29,10 @@ impl Named<'_> {
                 let (counted, other) = (or(site.alternate, "0"), or(site.reference, "0"));
                 writeln!(out, "{chromosome}\t{}\t0\t{position}\t{counted}\t{other}", site.name)
             })
-        })?;
+        })
+    }
+
+    fn write_bed(&self, bed: &Path, monitor: &Monitor) -> Result<()> {
         let samples = self.samples.len();
         let width = Encoding::TwoBit.bytes_per_marker(samples);
         self.write_blocks(bed, [&BED_MAGIC, &[]], monitor, |_, block| {
