@@ -82,6 +82,27 @@ impl Basis {
         })
     }
 
+    /// The first two traits, scaled, and then the canonical basis of what those leave of the rest.
+    pub fn keeping_first_pair(covariances: &Covariances) -> Option<Self> {
+        let scaled = Self::scaled(covariances)?;
+        let (covariances, traits) =
+            (covariances.mapped(scaled.forward.as_ref()), scaled.back.nrows());
+        let total = covariances.at(1.0);
+        let mut apart = Mat::<f64>::identity(traits, traits);
+        let slopes = total.get(2.., ..2) * invert(total.get(..2, ..2))?.0;
+        apart.get_mut(2.., ..2).copy_from(-slopes);
+        let Covariances { genetic, residual } = covariances.mapped(apart.as_ref());
+        let rest = Self::canonical(&Covariances {
+            genetic: genetic.get(2.., 2..).to_owned(),
+            residual: residual.get(2.., 2..).to_owned(),
+        })?;
+        let turned = rest.forward * apart.get(2.., ..);
+        apart.get_mut(2.., ..).copy_from(turned);
+        let forward = apart * scaled.forward;
+        let back = forward.partial_piv_lu().inverse();
+        Some(Self { forward, back, log_det: scaled.log_det + rest.log_det })
+    }
+
     /// A trait in terms of the combinations.
     pub fn of_trait(&self, index: usize) -> Vec<f64> {
         self.back.row(index).iter().copied().collect()

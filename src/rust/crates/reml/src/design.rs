@@ -31,11 +31,6 @@ impl Genetic {
             Self::Absent => false,
         }
     }
-
-    /// Whether the form holds for any linear combinations of the traits.
-    pub(crate) fn survives_mixing(self) -> bool {
-        matches!(self, Self::Unstructured | Self::Absent)
-    }
 }
 
 /// Which traits a column acts on.

@@ -105,10 +105,13 @@ impl<'a> Problem<'a, '_> {
 }
 
 pub fn basis_for(design: &Design, covariances: &Covariances) -> Result<Basis> {
-    let basis = if design.genetic.survives_mixing() {
-        Basis::canonical(covariances)
-    } else {
-        Basis::scaled(covariances)
+    // The form of F must hold in the basis too.
+    let basis = match design.genetic {
+        Genetic::Unstructured | Genetic::Absent => Basis::canonical(covariances),
+        Genetic::FirstPairUncorrelated if design.traits > 2 => {
+            Basis::keeping_first_pair(covariances)
+        }
+        Genetic::FirstPairUncorrelated | Genetic::Diagonal => Basis::scaled(covariances),
     };
     basis.ok_or(Error::NoOptimum)
 }
