@@ -3,22 +3,14 @@
 source("tests/testthat/helper-calibration.R")
 geno <- pruned_cassava()
 
-rates <- function(samples, traits, missing, replicates = 3000, ...) {
+rates <- function(samples, traits, missing, heritability = 0.5) {
   set.seed(1)
-  cases <- data.frame(samples, traits, missing, replicates, ...)
-  do.call(rbind, .mapply(null_rates, cases, list(geno = geno)))
+  cases <- data.frame(samples, traits, missing, heritability)
+  do.call(rbind, .mapply(null_rates, cases, list(geno = geno, replicates = 3000)))
 }
 
-# Five traits with gaps take far longer than the rest, so they have fewer replicates.
-of_size <- function(samples, fewer) {
-  rbind(
-    rates(samples, c(1, 1, 2, 2, 5), c(0, 0.05, 0, 0.05, 0)),
-    rates(samples, 5, 0.05, replicates = fewer)
-  )
-}
-
-low_heritability <- rates(c(378, 150), 2, 0, heritability = 0.1)
-publish("calibration", rbind(of_size(378, 1000), of_size(150, 400), low_heritability))
+of_size <- function(samples) rates(samples, rep(c(1, 2, 5), each = 2), c(0, 0.05))
+publish("calibration", rbind(of_size(378), of_size(150), rates(c(378, 150), 2, 0, 0.1)))
 
 # A locus explains 6% of the variance of each trait that it moves. Separate scans share the level.
 power_row <- function(locus, signs, level = 1e-4, replicates = 500) {

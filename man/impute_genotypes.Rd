@@ -43,8 +43,9 @@ becomes the mean of the \code{k} nearest samples that have it, the nearer weighi
 }
 \details{
 No map is needed for up to 8,192 markers, all of which are searched. In a larger panel the
-search covers at least 1,024 markers on either side, in map order. For sequence data with a
-good map, \link[=write_genotypes]{write a VCF} for Beagle instead.
+search covers at least 1,024 markers on either side, in map order. With 256 samples or more and
+whole calls of 0 to 2, a rough correlation first shortlists twice as many markers as are needed.
+For sequence data with a good map, \link[=write_genotypes]{write a VCF} for Beagle instead.
 
 Calls that are present never change, and a marker without any stays missing. Models do not need
 this step: they count a missing call as the marker's mean.

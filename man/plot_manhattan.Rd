@@ -21,7 +21,8 @@ plot_manhattan(
 
 \item{layout, colour}{See the tables.}
 
-\item{traits}{The traits to show, or the names in the list. Where two are needed, the first two.}
+\item{traits}{The traits whose own tests or effects are shown, or the names in the list. Where
+two are needed, the first two. The joint test is always that of all the scan's traits.}
 
 \item{threshold}{Methods of \code{\link[=significance_threshold]{significance_threshold()}}, or p-values, or \code{NULL} for no line. Names
 of p-values go into the caption; if they are those of the panels, each panel gets its own. A

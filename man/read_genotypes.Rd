@@ -74,6 +74,10 @@ commonest alleles, and calls with any other are masked as missing. A marker name
 gets a number. \code{\link[=qc_record]{qc_record()}} lists all three. Samples may share a name, so that
 \code{\link[=find_duplicates]{find_duplicates()}} can compare them. Chromosome 0 with position 0 means unplaced.
 
+Positions may have thousands separators. Whether \code{1.200} or \verb{1,200} has one is told by the
+format, by \code{bp} or \code{cM} in the heading, or by the other positions; where none tells, it is an
+error.
+
 The limits are 10 million columns, 256 MB in one line and 1,000 alternate alleles at one site.
 }
 
