@@ -48,7 +48,7 @@ check_pair_count <- function(layout, most, call = caller_env()) {
         i = "Narrow {.arg window}, or thin the markers."
       ),
       "too_large",
-      counts = formatC(c(pair_count(layout), most), format = "f", digits = 0, big.mark = ","),
+      counts = big_number(c(pair_count(layout), most)),
       call = call
     )
   }

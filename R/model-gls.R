@@ -38,7 +38,7 @@ gls_parts <- function(fit) {
     least_squares = backsolve(qr.R(weighted), t(qr.Q(weighted) * root_weights)),
     rotation = fit$decomposition$vectors[, seq_along(values), drop = FALSE],
     eigenvalues = values,
-    kinship = if (polygenic) fit$kinship[model$ids, model$ids] else 0 * diag(length(model$ids))
+    kinship = if (polygenic) kinship_of(fit)[model$ids, model$ids] else 0 * diag(length(model$ids))
   )
 }
 
