@@ -104,6 +104,7 @@ fn tiled_products<S: Simd, const SIDE: usize>(
 }
 
 /// Factors the `rows` that belong to the matrix, and turns each right-hand side b into L⁻¹b.
+/// Rows of the matrix must be given from the first, so that its diagonal runs through whole tiles.
 #[inline(always)]
 pub fn eliminate<S: Simd>(system: &mut Grid<Lanes<S>>, rows: Range<usize>, zero: Lanes<S>) {
     eliminate_from(system, rows, 0, zero);

@@ -51,8 +51,8 @@ impl<S: Simd> Lanes<S> {
         Self { simd, values: bytemuck::Zeroable::zeroed(), _alignment: [] }
     }
 
-    /// Runs `work` as a function of its own, with the lanes' instructions enabled. The `FnOnce` bound
-    /// matters: without it a closure is called through a shim, and is fifty times slower.
+    /// Runs `work` as a function of its own, with the lanes' instructions enabled. The `FnOnce`
+    /// bound matters: without it a closure is called through a shim, and is fifty times slower.
     #[inline(never)]
     pub fn vectorize(self, work: impl FnOnce()) {
         self.simd.vectorize(work);

@@ -45,8 +45,8 @@ impl<S: Simd> MarkerTerm<S> {
         }
     }
 
-    /// `working` gives the marker's part of a whitened t_p. The term is zero in the lanes in which
-    /// `wanted` is, and whole where that is one.
+    /// `working` gives the marker's part of a whitened t_p. `wanted` is one in the lanes that get
+    /// the term, and zero in the others.
     #[inline(always)]
     pub fn update<'a>(
         &mut self,

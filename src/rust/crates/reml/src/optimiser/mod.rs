@@ -69,8 +69,8 @@ pub enum Markers<'a> {
 pub enum Stepping {
     /// They stay at the start.
     Held,
-    /// With [`Curvature::Observed`](crate::likelihood::Curvature). That fails where a fixed effect
-    /// takes up the one row that decides a variance, such as the contrast of two clones.
+    /// With [`Curvature::Observed`](crate::likelihood::Curvature). That fails where a column of
+    /// the design takes up the one row that decides a variance, such as the contrast of two clones.
     Quick,
     /// With the exact Hessian, from differences of the gradient.
     Careful,

@@ -82,17 +82,17 @@ impl<'a, S: Simd> Objective<'a, S> {
         );
     }
 
-    /// Follows [`Self::evaluate`] at the same point. `refined` is one in the lanes that want the
+    /// Follows [`Self::evaluate`] at the same point. `wanted` is one in the lanes that want the
     /// marker's own term.
     pub fn update_hessian(
         &mut self,
         point: &[Lanes<S>],
         shortfall: Option<&Shortfall>,
-        refined: Option<Lanes<S>>,
+        wanted: Option<Lanes<S>>,
         fixed: &mut dyn FixedEffects<S>,
     ) {
         let kind = if shortfall.is_some() || self.frame.design.missing_share() < FEW_MISSING {
-            Curvature::Observed(refined.and_then(|lanes| fixed.marker_term(&self.precision, lanes)))
+            Curvature::Observed(wanted.and_then(|lanes| fixed.marker_term(&self.precision, lanes)))
         } else {
             Curvature::AverageInformation
         };
