@@ -6,8 +6,7 @@ use super::tables::information_lost;
 use super::{Spread, Tables};
 use crate::frame::Frame;
 use crate::lanes::{
-    AnyWidth, Grid, Lanes, Shape, Simd, add_scaled, eliminate, invert_factor, row_products,
-    times_vector, write_lane,
+    AnyWidth, Grid, Lanes, Simd, add_scaled, eliminate, invert_factored, times_vector, write_lane,
 };
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -123,9 +122,7 @@ impl<S: Simd> Batch<S> {
             times_vector(rows, squares, zero, &mut self.slopes[entry]);
         }
         eliminate(&mut self.system, 0..size, zero);
-        invert_factor(&mut self.system, size, 0, zero);
-        let root = (&self.system, size..2 * size);
-        row_products(root.clone(), root, Shape::LowerOfTriangle, zero, &mut self.covariance);
+        invert_factored(&mut self.system, size, 0, zero, &mut self.covariance);
     }
 
     #[inline(always)]

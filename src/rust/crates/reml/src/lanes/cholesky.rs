@@ -25,12 +25,12 @@ fn panel<T: Copy, const ROWS: usize>(
 }
 
 #[inline(always)]
-fn tile<S: Simd, const LEFT: usize, const RIGHT: usize>(
+fn tile<S: Simd, const SIDE: usize>(
     zero: Lanes<S>,
-    left: [&[Lanes<S>]; LEFT],
-    right: [&[Lanes<S>]; RIGHT],
-) -> [[Lanes<S>; RIGHT]; LEFT] {
-    let mut sums = [[zero; RIGHT]; LEFT];
+    left: [&[Lanes<S>]; SIDE],
+    right: [&[Lanes<S>]; SIDE],
+) -> [[Lanes<S>; SIDE]; SIDE] {
+    let mut sums = [[zero; SIDE]; SIDE];
     for column in 0..left[0].len() {
         for (sums, left) in sums.iter_mut().zip(&left) {
             for (sum, right) in sums.iter_mut().zip(&right) {
@@ -90,7 +90,7 @@ fn tiled_products<S: Simd, const SIDE: usize>(
         let left = panel(left, left_rows.start + i..left_rows.end, columns.clone());
         for j in (0..count).step_by(SIDE) {
             let right = panel(right, right_rows.start + j..right_rows.end, columns.clone());
-            let sums = tile::<S, SIDE, SIDE>(zero, left, right);
+            let sums = tile::<S, SIDE>(zero, left, right);
             // Constant bounds keep the sums in registers.
             for (row, sums) in sums.iter().enumerate() {
                 for (column, &sum) in sums.iter().enumerate() {
@@ -110,13 +110,15 @@ pub fn eliminate<S: Simd>(system: &mut Grid<Lanes<S>>, rows: Range<usize>, zero:
     eliminate_from(system, rows, 0, zero);
 }
 
-/// Writes the transpose of L⁻¹ to the rows from `first` on, but for the first `skipped` of them.
+/// Follows [`eliminate`]. Writes the lower triangle of the matrix's inverse to `out`, less its first
+/// `skipped` rows and columns. The rows of `system` from `first` on take the transpose of L⁻¹.
 #[inline(always)]
-pub fn invert_factor<S: Simd>(
+pub fn invert_factored<S: Simd>(
     system: &mut Grid<Lanes<S>>,
     first: usize,
     skipped: usize,
     zero: Lanes<S>,
+    out: &mut Grid<Lanes<S>>,
 ) {
     let size = system.width();
     system.rows_mut(first + skipped..first + size).fill(zero);
@@ -127,6 +129,8 @@ pub fn invert_factor<S: Simd>(
         }
         eliminate_from(system, first + start..first + end, start, zero);
     }
+    let root = (&*system, first + skipped..first + size);
+    row_products(root.clone(), root, Shape::LowerOfTriangle, zero, out);
 }
 
 fn eliminate_from<S: Simd>(
@@ -236,9 +240,8 @@ mod tests {
             eliminate(&mut system, 0..size + 1, zero);
             let mut solved = system[size].to_vec();
             back_substitute(&system, &mut solved);
-            invert_factor(&mut system, size + 1, 0, zero);
-            let (mut inverted, rows) = (Grid::new(size, size, zero), size + 1..2 * size + 1);
-            row_products((&system, rows.clone()), (&system, rows), Shape::LowerOfTriangle, zero, &mut inverted);
+            let mut inverted = Grid::new(size, size, zero);
+            invert_factored(&mut system, size + 1, 0, zero, &mut inverted);
 
             for row in 0..size {
                 prop_assert!((solved[row].get(0) - solution[row]).abs() < 1e-9);

@@ -10,7 +10,7 @@ mod width;
 
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
-pub use cholesky::{Shape, back_substitute, eliminate, invert_factor, row_products};
+pub use cholesky::{Shape, back_substitute, eliminate, invert_factored, row_products};
 pub use grid::{Grid, View};
 pub use slices::{add_scaled, add_scaled_rows, assign, read_lane, times_vector, write_lane};
 pub(crate) use square::with_room;

@@ -8,7 +8,9 @@
 use std::f64::consts::SQRT_2;
 
 use super::Precision;
-use crate::lanes::{Grid, Lanes, Shape, Simd, add_scaled, eliminate, invert_factor, row_products};
+use crate::lanes::{
+    Grid, Lanes, Shape, Simd, add_scaled, eliminate, invert_factored, row_products,
+};
 use crate::nodes::Nodes;
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -63,9 +65,7 @@ impl<S: Simd> MarkerTerm<S> {
             );
         }
         eliminate(&mut self.system, 0..size, zero);
-        invert_factor(&mut self.system, size, 0, zero);
-        let root = (&self.system, size..2 * size);
-        row_products(root.clone(), root, Shape::LowerOfTriangle, zero, &mut self.covariance);
+        invert_factored(&mut self.system, size, 0, zero, &mut self.covariance);
         write_marker_leverage(
             #[inline(always)]
             |a, b| self.covariance[a.max(b)][a.min(b)] * wanted,

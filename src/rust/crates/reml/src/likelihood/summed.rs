@@ -8,8 +8,8 @@ use super::summed_moments::Scratch;
 use super::{Extent, FixedEffects, MarkerTerm, Moments, Precision};
 use crate::frame::Frame;
 use crate::lanes::{
-    Grid, Lanes, Shape, Simd, Square, add_scaled, assign, back_substitute, eliminate,
-    invert_factor, row_products, times_vector, with_room, write_lane,
+    Grid, Lanes, Simd, Square, add_scaled, assign, back_substitute, eliminate, invert_factored,
+    times_vector, with_room, write_lane,
 };
 use crate::symmetric::{pair, pairs, triangle};
 
@@ -232,9 +232,7 @@ impl<'a, S: Simd> Summed<'a, S> {
         back_substitute(&self.system, &mut self.coefficients);
         // The marker's equations come last, so their corner of C needs no more of the factor.
         let skipped = if extent == Extent::Value { first } else { 0 };
-        invert_factor(&mut self.system, size + 1, skipped, zero);
-        let root = (&self.system, size + 1 + skipped..2 * size + 1);
-        row_products(root.clone(), root, Shape::LowerOfTriangle, zero, &mut self.inverse);
+        invert_factored(&mut self.system, size + 1, skipped, zero, &mut self.inverse);
 
         assign(&mut moments.effects, &self.coefficients[first..]);
         for (cell, (a, b)) in moments.effect_covariance.iter_mut().zip(pairs(size - first)) {

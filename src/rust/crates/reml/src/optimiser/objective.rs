@@ -71,10 +71,11 @@ impl<'a, S: Simd> Objective<'a, S> {
             || {
                 self.precision.update(&self.covariances, &self.frame.design.nodes);
                 fixed.fit(&self.covariances, &self.precision, extent, &mut self.moments);
-                self.derivatives.penalty = self.zero;
                 if extent == Extent::Derivatives {
                     let (precision, moments) = (&self.precision, &self.moments);
                     self.derivatives.update_gradient(&self.covariances, precision, moments);
+                } else {
+                    self.derivatives.penalty = self.zero;
                 }
                 self.deviance =
                     self.precision.log_det + self.moments.deviance + self.derivatives.penalty;

@@ -41,8 +41,7 @@ pub fn starts(null: &NullFit, factors: &Factors, options: Options) -> Vec<Vec<f6
 fn may_gain_peaks(null: &NullFit) -> bool {
     let (design, Covariances { genetic, residual }) = (null.frame.design, null.in_frame());
     let (eigenvalues, last) = (design.nodes.eigenvalues.iter(), design.traits - 1);
-    design.genetic != Genetic::Absent
-        && design.column_sums.is_some()
+    design.column_sums.is_some()
         && (hangs_on_few_rows(eigenvalues.clone().rev().copied().collect(), genetic[(last, last)])
             || hangs_on_few_rows(
                 eigenvalues.map(|value| value.recip()).collect(),
