@@ -83,9 +83,7 @@ dimnames.genotypes <- function(x) {
 # Positions from a matrix-style index.
 locate <- function(index, names, what, call = caller_env()) {
   if (is.character(index) || is.factor(index)) {
-    index <- as.character(index)
-    check_known(index, names, paste("among the", what), arg = what, call = call)
-    return(match(index, names))
+    return(check_known(as.character(index), names, paste("among the", what), what, call))
   }
   usable <- is.logical(index) || (is.numeric(index) && !isTRUE(any(index < 0) && any(index > 0)))
   positions <- if (usable) seq_along(names)[index] else NA

@@ -34,7 +34,7 @@ plot_effects <- function(scan, markers = NULL, traits = NULL, level = 0.95, labe
   if (length(loci$markers) == 0) {
     return(empty_plot())
   }
-  if (length(loci$scans) == 1 || inherits(scan, "pleioscan_scans")) {
+  if (length(loci$scans) == 1 || is_several(scan)) {
     return(effect_intervals(locus_effects(loci), level))
   }
   loci <- c(list(scans = loci$scans[1:2]), first_loci(loci$markers, 1000))

@@ -20,7 +20,7 @@ chosen_loci <- function(scan, markers, traits, most, call = caller_env()) {
 }
 
 scans_by_trait <- function(scan) {
-  if (inherits(scan, "pleioscan_scans")) {
+  if (is_several(scan)) {
     unclass(scan)
   } else {
     lapply(rlang::set_names(colnames(scan$model$y)), function(trait) scan)

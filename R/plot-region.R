@@ -93,7 +93,7 @@ region_track <- function(scan, trait, call = caller_env()) {
     check_string(trait, call = call)
     check_known(trait, names(scans_by_trait(scan)), "among the traits", call = call)
   }
-  if (inherits(scan, "pleioscan_scans")) {
+  if (is_several(scan)) {
     trait <- trait %||% names(scan)[1]
   }
   tracks <- scan_tracks(scan, trait, by_trait = !is.null(trait), call = call)
