@@ -101,9 +101,11 @@ fn cheapest_nodes(distinct: &[f64]) -> (Vec<f64>, Vec<f64>) {
     ([&distinct[..bulk.start], &distinct[bulk.end..]].concat(), (0..needed).map(node).collect())
 }
 
-/// In log s the poles of f lie at ±iπ, which sets how fast interpolation over `width` converges.
+/// In log s the poles of f lie at ±iπ, which sets how fast interpolation over `width` converges. The
+/// error is relative to f, which can fall by e^(width / 2) from the middle to an end.
 fn nodes_needed(width: f64) -> usize {
-    ((100.0 / TOLERANCE).ln() / (2.0 * PI / width).asinh()).ceil() as usize
+    let at_first = 5.0 + 2.0 * (width / 2.0).exp();
+    ((at_first / TOLERANCE).ln() / (2.0 * PI / width).asinh()).ceil() as usize
 }
 
 #[cfg(test)]
@@ -111,6 +113,29 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn the_tolerance_holds_for_a_dense_spectrum_of_any_width() {
+        // Up to a millionfold: the floor of the eigenvalues leaves no room for a wider bulk.
+        for width in (1..=56).map(|step| 0.25 * f64::from(step)) {
+            let eigenvalues: Vec<f64> =
+                (0..1000).map(|row| (width * f64::from(row) / 1000.0).exp()).collect();
+            let nodes = Nodes::new(&eigenvalues, &[1.0; 1000]);
+            for log_odds in -40..=40 {
+                let share = 1.0 / (1.0 + (0.5 * f64::from(log_odds)).exp());
+                assert!(largest_error(&nodes, share) < TOLERANCE, "{width} {share}");
+            }
+        }
+    }
+
+    /// Of the rows' interpolated precisions, where the genes have this `share` of the variance.
+    fn largest_error(nodes: &Nodes, share: f64) -> f64 {
+        let precision = |value: &f64| 1.0 / (share * value + 1.0 - share);
+        let at_nodes: faer::Col<f64> = nodes.values.iter().map(precision).collect();
+        let interpolated = &nodes.lagrange * at_nodes;
+        let errors = interpolated.iter().zip(&nodes.eigenvalues);
+        errors.map(|(found, value)| (found / precision(value) - 1.0).abs()).fold(0.0, f64::max)
+    }
 
     proptest! {
         #![proptest_config(crate::testing::config(64))]
@@ -124,12 +149,7 @@ mod tests {
             logs.sort_by(f64::total_cmp);
             let eigenvalues: Vec<f64> = logs.iter().map(|log| (width * log.max(0.1)).exp()).collect();
             let nodes = Nodes::new(&eigenvalues, &vec![1.0; logs.len()]);
-            let precision = |value: f64| 1.0 / (share * value + 1.0 - share);
-            for (row, value) in eigenvalues.iter().enumerate() {
-                let terms = nodes.values.iter().zip(nodes.lagrange.row(row).iter());
-                let interpolated: f64 = terms.map(|(&node, weight)| weight * precision(node)).sum();
-                prop_assert!((interpolated / precision(value / nodes.scale) - 1.0).abs() < TOLERANCE);
-            }
+            prop_assert!(largest_error(&nodes, share) < TOLERANCE);
         }
     }
 }
