@@ -113,12 +113,13 @@ impl MarkerSource for CodedMarkers<'_> {
                     is_written: false,
                     by_code,
                 });
+                let mean = coded.as_ref().map_or_else(|_| calls.mean(), |own| own.coded.mean());
                 let columns = match &mut coded {
                     Ok(columns) => Ok(columns as &mut dyn Columns),
                     Err(Untestable::Monomorphic) => Err(Status::Monomorphic),
                     Err(Untestable::Rare) => Err(Status::Rare),
                 };
-                visitor(Marker { frequency: calls.mean() / f64::from(self.coder.ploidy), columns });
+                visitor(Marker { frequency: mean / f64::from(self.coder.ploidy), columns });
             }
         }
         Ok(())

@@ -32,19 +32,10 @@ fn classes(values: &[f64]) -> (Vec<Class>, f64) {
         #[inline(always)]
         || simd::range(values),
     );
-    // Neighbours fill separate tables, so that an addition need not wait for the one before.
-    let (mut tables, density) = ([[Class::default(); CLASSES]; 4], CLASSES as f64 / (high - low));
-    for values in values.chunks(tables.len()) {
-        for (table, &value) in tables.iter_mut().zip(values) {
-            let class = &mut table[usize::from(((value - low) * density) as u8).min(CLASSES - 1)];
-            class.count += 1.0;
-            class.value += value;
-        }
-    }
-    let all: [Class; CLASSES] = from_fn(|at| Class {
-        count: tables.iter().map(|table| table[at].count).sum(),
-        value: tables.iter().map(|table| table[at].value).sum(),
-    });
+    let all = simd::dispatch(
+        #[inline(always)]
+        || tally(values, low, CLASSES as f64 / (high - low)),
+    );
     let mean = all.iter().map(|class| class.value).sum::<f64>() / values.len() as f64;
     let squares: f64 = ColRef::from_slice(values).transpose() * ColRef::from_slice(values);
     let deviation = (squares / values.len() as f64 - mean * mean).sqrt();
@@ -54,6 +45,28 @@ fn classes(values: &[f64]) -> (Vec<Class>, f64) {
     filled.extend(all.into_iter().filter(|class| class.count > 0.0).map(standardised));
     filled.sort_by(|a, b| a.count.total_cmp(&b.count));
     (filled, deviation)
+}
+
+/// The count and the sum of each class. There are `density` classes to a unit, from `low` on.
+#[inline(always)]
+fn tally(values: &[f64], low: f64, density: f64) -> [Class; CLASSES] {
+    // Neighbours fill separate tables, so that an addition need not wait for the one before.
+    const TABLES: usize = 4;
+    const ROOM: usize = CLASSES.next_power_of_two();
+    let (mut tables, mut places) = ([[Class::default(); ROOM]; TABLES], [0; 64]);
+    for values in values.chunks(places.len()) {
+        for (place, value) in places.iter_mut().zip(values) {
+            *place = simd::whole_part(((value - low) * density).min((CLASSES - 1) as f64));
+        }
+        for (at, (place, value)) in places.iter().zip(values).enumerate() {
+            let class = &mut tables[at % TABLES][place % ROOM];
+            *class = Class { count: class.count + 1.0, value: class.value + value };
+        }
+    }
+    from_fn(|at| Class {
+        count: tables.iter().map(|table| table[at].count).sum(),
+        value: tables.iter().map(|table| table[at].value).sum(),
+    })
 }
 
 /// The sum of the products of two vectors, of which one is shuffled, and a normal rest.

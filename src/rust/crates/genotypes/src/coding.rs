@@ -273,6 +273,14 @@ impl Coded<'_> {
         1 + self.further.len()
     }
 
+    /// [`Calls::mean`], for which two-bit calls have been counted already.
+    pub fn mean(&self) -> f64 {
+        match self.calls.encoding {
+            Encoding::TwoBit => (self.counts[1] + 2 * self.counts[2]) as f64 / self.called as f64,
+            Encoding::Fixed { .. } => self.calls.mean(),
+        }
+    }
+
     fn each_term(&self) -> impl Iterator<Item = &Term> {
         std::iter::once(&self.first).chain(&self.further)
     }

@@ -11,15 +11,18 @@ pub fn gather(block: &Block, chosen: &[usize]) -> Vec<u8> {
     let width = block.encoding.bytes_per_marker(chosen.len());
     let call = if block.encoding == Encoding::TwoBit { 2 } else { 16 };
     let stretches = chosen.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(PIECE / call));
-    let pieces: Vec<_> = stretches.map(|piece| (call * piece[0], call * piece.len())).collect();
+    let mut written = 0;
+    let pieces: Vec<_> = stretches
+        .map(|samples| Piece::new(call * samples[0], call * samples.len(), &mut written))
+        .collect();
 
     let mut bytes = vec![0; width * block.len() + WORD];
-    let mut padded = vec![0; block.encoding.bytes_per_marker(block.samples) + WORD];
+    let stored = block.encoding.bytes_per_marker(block.samples);
     for (marker, calls) in block.iter().enumerate() {
         let out = &mut bytes[marker * width..];
-        if 2 * pieces.len() < chosen.len() {
-            padded[..calls.bytes.len()].copy_from_slice(calls.bytes);
-            by_pieces(&padded, &pieces, out);
+        let onwards = &block.bytes()[marker * stored..];
+        if 2 * pieces.len() < chosen.len() && onwards.len() >= stored + WORD {
+            by_pieces(onwards, &pieces, out);
         } else {
             by_samples(calls.bytes, block.encoding, chosen, out);
         }
@@ -28,15 +31,39 @@ pub fn gather(block: &Block, chosen: &[usize]) -> Vec<u8> {
     bytes
 }
 
-/// A piece is a first bit and a length. Both slices have a word to spare.
-fn by_pieces(calls: &[u8], pieces: &[(usize, usize)], out: &mut [u8]) {
-    let (mut pending, mut written) = (0, 0);
-    for &(from, length) in pieces {
-        let word = u64::from_le_bytes(calls[from / 8..][..WORD].try_into().expect("a word"));
-        pending |= (word >> (from % 8) & ((1 << length) - 1)) << (written % 8);
-        out[written / 8..][..WORD].copy_from_slice(&pending.to_le_bytes());
-        pending >>= (written % 8 + length) / 8 * 8;
-        written += length;
+/// Consecutive calls, and how the word that holds them is moved into place.
+struct Piece {
+    from: usize,
+    to: usize,
+    mask: u64,
+    turn: u32,
+    /// The bits of the bytes that it completes.
+    finished: u32,
+}
+
+impl Piece {
+    /// For `length` bits from the bit `first` on, which follow those `written`.
+    fn new(first: usize, length: usize, written: &mut usize) -> Self {
+        let (to, offset) = (*written / 8, *written % 8);
+        *written += length;
+        Self {
+            from: first / 8,
+            to,
+            mask: ((1 << length) - 1) << offset,
+            turn: ((64 + offset - first % 8) % 64) as u32,
+            finished: ((offset + length) / 8 * 8) as u32,
+        }
+    }
+}
+
+/// Both slices have a word to spare.
+fn by_pieces(calls: &[u8], pieces: &[Piece], out: &mut [u8]) {
+    let mut pending = 0;
+    for piece in pieces {
+        let word = u64::from_le_bytes(calls[piece.from..][..WORD].try_into().expect("a word"));
+        pending |= word.rotate_left(piece.turn) & piece.mask;
+        out[piece.to..][..WORD].copy_from_slice(&pending.to_le_bytes());
+        pending >>= piece.finished;
     }
 }
 

@@ -159,10 +159,12 @@ impl Rotation<'_, f64> {
 
 /// A rotation in single precision, which is twice as fast and accurate enough for markers.
 pub enum SingleRotation {
-    /// Transposed, which is the layout that the matrix product reads fastest.
     Eigenvectors {
+        /// This is the layout that the matrix product reads fastest. Further rows follow the `rows`
+        /// of the eigenvectors, and give a column's products with the partners.
         transposed: Mat<f32>,
-        /// The rotation of a column of ones.
+        rows: usize,
+        /// The sum of each row.
         of_ones: Vec<f32>,
         root_weights: Vec<f32>,
     },
@@ -174,16 +176,28 @@ pub enum SingleRotation {
 }
 
 impl SingleRotation {
-    pub fn new(rotation: Rotation<f64>) -> Self {
+    /// The rows of the `partners` are what rotated columns will be multiplied by.
+    pub fn new(rotation: Rotation<f64>, partners: &[MatRef<f32>]) -> Self {
         let root_weights = rotation.root_weights().iter().map(|&root| root as f32).collect();
         match rotation {
             Rotation::Eigenvectors { vectors, .. } => {
-                let of_ones = vectors.col_iter().map(|vector| vector.sum() as f32).collect();
-                Self::Eigenvectors {
-                    transposed: single(vectors.transpose()),
-                    of_ones,
-                    root_weights,
+                let (rows, further) = (vectors.ncols(), partners.iter().map(|own| own.nrows()));
+                let mut transposed = Mat::zeros(rows + further.sum::<usize>(), vectors.nrows());
+                let (mut own, mut below) = transposed.split_at_row_mut(rows);
+                faer::zip!(&mut own, vectors.transpose())
+                    .for_each(|faer::unzip!(cell, entry)| *cell = *entry as f32);
+                for partners in partners {
+                    let products;
+                    (products, below) = below.split_at_row_mut(partners.nrows());
+                    matmul(products, Accum::Replace, partners, &own, 1.0, Par::Seq);
                 }
+                let mut sums = vec![0.0; transposed.nrows()];
+                for sample in 0..transposed.ncols() {
+                    let entries = sums.iter_mut().zip(transposed.col_as_slice(sample));
+                    entries.for_each(|(sum, &entry)| *sum += f64::from(entry));
+                }
+                let of_ones = sums.into_iter().map(|sum| sum as f32).collect();
+                Self::Eigenvectors { transposed, rows, of_ones, root_weights }
             }
             Rotation::Residuals { covariates, .. } => {
                 Self::Residuals { covariates: single(covariates), root_weights }
@@ -194,8 +208,9 @@ impl SingleRotation {
 
     pub fn view(&self) -> Rotation<'_, f32> {
         match self {
-            Self::Eigenvectors { transposed, root_weights, .. } => {
-                Rotation::Eigenvectors { vectors: transposed.transpose(), root_weights }
+            Self::Eigenvectors { transposed, rows, root_weights, .. } => {
+                let vectors = transposed.subrows(0, *rows).transpose();
+                Rotation::Eigenvectors { vectors, root_weights }
             }
             Self::Residuals { covariates, root_weights } => {
                 Rotation::Residuals { covariates: covariates.as_ref(), root_weights }
@@ -211,6 +226,10 @@ pub fn double(matrix: MatRef<f32>) -> Mat<f64> {
 
 pub fn single(matrix: MatRef<f64>) -> Mat<f32> {
     Mat::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)] as f32)
+}
+
+pub fn slice<T>(column: ColRef<'_, T>) -> &[T] {
+    column.try_as_col_major().expect("a matrix is stored by columns").as_slice()
 }
 
 pub struct Decomposition {

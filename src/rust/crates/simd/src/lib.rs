@@ -7,7 +7,7 @@ mod loops;
 
 use std::sync::LazyLock;
 
-pub use loops::{exp_of_negative, range};
+pub use loops::{exp_of_negative, range, whole_part};
 use pulp::Arch;
 
 static SWITCHED_OFF: LazyLock<bool> =

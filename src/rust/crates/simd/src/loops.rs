@@ -2,6 +2,15 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 
+/// Adding this leaves the nearest whole number in the last bits.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// `x as usize` for 0 ≤ x < 2³², without the checks that keep a loop of casts out of vector lanes.
+#[inline(always)]
+pub fn whole_part(x: f64) -> usize {
+    (x.floor() + ROUNDER).to_bits() as u32 as usize
+}
+
 /// The least and the greatest of at least one number, none of which is NaN.
 #[inline(always)]
 pub fn range<T: Copy + PartialOrd>(values: &[T]) -> (T, T) {
@@ -27,8 +36,6 @@ pub fn range<T: Copy + PartialOrd>(values: &[T]) -> (T, T) {
 /// loop can make for only one number at a time.
 #[inline(always)]
 pub fn exp_of_negative(x: f64) -> f64 {
-    // Adding this leaves the nearest whole number in the last bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
     let x = if x < -700.0 { -700.0 } else { x };
     let shifted = x * LOG2_E + ROUNDER;
     let rest = x - (shifted - ROUNDER) * LN_2;
@@ -51,6 +58,13 @@ mod tests {
         }
         assert!(exp_of_negative(f64::NEG_INFINITY) < 1e-300);
         assert!(exp_of_negative(f64::NAN).is_nan());
+    }
+
+    #[test]
+    fn the_whole_part_is_that_of_a_cast() {
+        for x in [0.0, 0.5, 1.0 - 1e-16, 1.0, 1.5, 2.5, 11.999, 4e9] {
+            assert_eq!(whole_part(x), x as usize);
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use association::{normality_p_value, relative_variances};
 use faer::{ColRef, Mat, MatMut, MatRef};
 
 use crate::NullFit;
-use crate::decomposition::Rotation;
+use crate::decomposition::{Rotation, slice};
 
 /// Matrices have a column for each direction of the frame, in which V is diagonal.
 pub struct NonNormalResiduals<'a> {
@@ -235,8 +235,4 @@ fn add_scaled<T: Copy + Into<f64>>(sums: &mut [f64], weight: f64, values: &[T]) 
         #[inline(always)]
         || sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into()),
     );
-}
-
-fn slice<T>(column: ColRef<'_, T>) -> &[T] {
-    column.try_as_col_major().expect("a matrix is stored by columns").as_slice()
 }

@@ -1,5 +1,7 @@
 //! Fixed effects fitted from the node sums G_k alone, at a cost that the samples do not enter.
 
+use std::borrow::Cow;
+
 use association::symmetric::{pair, pairs, triangle};
 use faer::{Mat, MatRef};
 
@@ -13,15 +15,15 @@ use crate::lanes::{
 };
 
 /// G_k of markers, each in a column, with k running fastest.
-pub struct MarkerSums {
+pub struct MarkerSums<'a> {
     pub terms: usize,
     /// For each pair of the marker's terms.
-    pub squares: Mat<f64>,
+    pub squares: Cow<'a, Mat<f64>>,
     /// For each term, with each trait and then with each of the design's columns.
     pub products: Mat<f64>,
 }
 
-impl MarkerSums {
+impl MarkerSums<'_> {
     /// The sums of one marker, from its rotated terms.
     pub fn of_one(frame: &Frame, marker: MatRef<f64>) -> Self {
         let nodes = &frame.design.nodes;
@@ -34,7 +36,7 @@ impl MarkerSums {
         let column = |cells: &[f64]| Mat::from_fn(cells.len(), 1, |row, _| cells[row]);
         Self {
             terms: marker.ncols(),
-            squares: column(squares.cells()),
+            squares: Cow::Owned(column(squares.cells())),
             products: column(products.cells()),
         }
     }
@@ -43,7 +45,7 @@ impl MarkerSums {
 pub struct Summed<'a, S: Simd> {
     pub(super) frame: &'a Frame<'a>,
     pub(super) column_sums: &'a Grid<f64>,
-    markers: &'a MarkerSums,
+    markers: &'a MarkerSums<'a>,
     pub(super) terms: usize,
     /// The loaded markers' sums, as in [`MarkerSums`].
     pub(super) squares: Grid<Lanes<S>>,

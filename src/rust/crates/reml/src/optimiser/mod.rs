@@ -62,7 +62,7 @@ impl Solution {
 /// The markers of a search, in the form that the design's fixed effects take.
 #[derive(Clone, Copy)]
 pub enum Markers<'a> {
-    Summed(&'a MarkerSums),
+    Summed(&'a MarkerSums<'a>),
     OnRows(RowMarkers<'a>),
 }
 

@@ -6,7 +6,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, ColRef, Mat, MatRef, Par};
 
 use super::partial_sums::CalledColumns;
-use crate::decomposition::{Rotation, SingleRotation, single};
+use crate::decomposition::{Rotation, SingleRotation, single, slice};
 use crate::design::Design;
 use crate::optimiser::LEAST_INDEPENDENCE;
 
@@ -15,8 +15,9 @@ pub struct Batch {
     pub terms: usize,
     /// Within the block.
     pub positions: Vec<usize>,
-    /// A column for each term of each marker.
-    pub rotated: Mat<f32>,
+    /// A column for each term of each marker: its `rows`, and any products with the partners.
+    columns: Mat<f32>,
+    rows: usize,
     /// G_k[x, x], a column for each marker.
     pub squares: Mat<f64>,
     /// Whether the covariates explain the marker.
@@ -24,6 +25,21 @@ pub struct Batch {
 }
 
 impl Batch {
+    pub fn rotated(&self) -> MatRef<'_, f32> {
+        self.columns.subrows(0, self.rows)
+    }
+
+    /// Each marker's products with `partners`, which are the rotator's from the row `first` on. The
+    /// partial sums find them with the rotation, for a third of the cost.
+    pub fn products(&self, partners: MatRef<f32>, first: usize) -> Mat<f64> {
+        let markers = self.positions.len();
+        if self.columns.nrows() > self.rows {
+            by_marker(self.columns.subrows(self.rows + first, partners.nrows()), markers)
+        } else {
+            by_marker((partners * self.rotated()).as_ref(), markers)
+        }
+    }
+
     /// The mean of the eigenvalues at these `nodes`, weighted by the squares of a marker's first term.
     pub fn structure(&self, marker: usize, nodes: &[f64]) -> f64 {
         let squares = &self.squares.col_as_slice(marker)[..nodes.len()];
@@ -54,9 +70,9 @@ pub struct Rotator {
 }
 
 impl Rotator {
-    pub fn new(design: &Design) -> Self {
+    pub fn new(design: &Design, partners: &[MatRef<f32>]) -> Self {
         Self {
-            rotation: SingleRotation::new(design.rotation),
+            rotation: SingleRotation::new(design.rotation, partners),
             lagrange: single(design.nodes.lagrange.transpose()),
             mean_weight: design.rotation.mean_weight(),
         }
@@ -133,7 +149,7 @@ impl Rotator {
     fn sum(&self, positions: Vec<usize>, rotated: Mat<f32>, lengths: &[f32]) -> Batch {
         // The products of so many pairs of columns stay in the cache until they are summed.
         const AT_ONCE: usize = 32;
-        let (markers, nodes, rows) = (positions.len(), self.lagrange.nrows(), rotated.nrows());
+        let (markers, (nodes, rows)) = (positions.len(), self.lagrange.shape());
         let terms = rotated.ncols() / markers;
         let mut factors = (0..markers).flat_map(|marker| {
             pairs(terms).map(move |(a, b)| (marker * terms + a, marker * terms + b))
@@ -158,7 +174,7 @@ impl Rotator {
             let (sums, products) = (sums.subcols_mut(first, count), products.subcols(0, count));
             matmul(sums, Accum::Replace, &self.lagrange, products, 1.0, Par::Seq);
         }
-        let squares = by_marker(&sums, markers);
+        let squares = by_marker(sums.as_ref(), markers);
 
         let explained = |marker: usize, term: usize| {
             let left: f64 =
@@ -167,20 +183,19 @@ impl Rotator {
         };
         let collinear =
             (0..markers).map(|marker| (0..terms).any(|term| explained(marker, term))).collect();
-        Batch { terms, positions, rotated, squares, collinear }
+        Batch { terms, positions, columns: rotated, rows, squares, collinear }
     }
 }
 
 /// Stacks the columns of each marker into one, in double precision.
-pub fn by_marker(columns: &Mat<f32>, markers: usize) -> Mat<f64> {
+fn by_marker(columns: MatRef<f32>, markers: usize) -> Mat<f64> {
     let (height, each) = (columns.nrows(), columns.ncols() / markers);
     let mut stacked = Mat::zeros(height * each, markers);
-    for column in 0..columns.ncols() {
-        let target = &mut stacked.col_as_slice_mut(column / each)[column % each * height..];
-        target
-            .iter_mut()
-            .zip(columns.col_as_slice(column))
-            .for_each(|(cell, &value)| *cell = value.into());
+    for marker in 0..markers {
+        let targets = stacked.col_as_slice_mut(marker).chunks_exact_mut(height);
+        for (target, column) in targets.zip(columns.subcols(marker * each, each).col_iter()) {
+            target.iter_mut().zip(slice(column)).for_each(|(cell, &value)| *cell = value.into());
+        }
     }
     stacked
 }

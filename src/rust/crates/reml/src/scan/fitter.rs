@@ -1,13 +1,14 @@
 //! The fits of a batch of markers against one null fit.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
 
-use faer::{Mat, Scale};
+use faer::{Mat, MatRef, Scale};
 use monitor::Monitor;
 use rayon::prelude::*;
 
 use super::Settings;
-use super::batch::{Batch, by_marker};
+use super::batch::Batch;
 use super::fits::Fits;
 use super::starts::starts;
 use crate::decomposition::double;
@@ -43,39 +44,41 @@ pub enum Variances {
 pub type Finished<'a> = &'a mut (dyn FnMut(usize, &Frame, &Solution) + Send);
 
 enum Method<'a> {
-    /// ℓ_k times each trait and each of the design's columns, as rows.
-    Summed(Mat<f32>),
+    Summed {
+        /// ℓ_k times each trait and each of the design's columns, as rows.
+        partners: Mat<f32>,
+        /// Where they begin among the rotator's.
+        first: usize,
+    },
     OnRows(Box<Expansion<'a>>),
 }
 
 impl<'a> Method<'a> {
-    fn new(null: &'a NullFit, held: bool, monitor: &Monitor) -> Result<Self> {
+    fn new(null: &'a NullFit, index: usize, held: bool, monitor: &Monitor) -> Result<Self> {
         let (frame, design) = (&null.frame, null.frame.design);
         if design.column_sums.is_none() || held && design.columns.ncols() > MOST_SUMMED_WHEN_HELD {
             return Ok(Self::OnRows(Box::new(Expansion::new(null, held, monitor)?)));
         }
         let (partners, nodes) =
             (faer::concat![[frame.response, design.columns]], design.nodes.len());
-        let weighted = |index: usize, row| {
-            (design.nodes.lagrange[(row, index % nodes)] * partners[(row, index / nodes)]) as f32
+        let weighted = |at: usize, row| {
+            (design.nodes.lagrange[(row, at % nodes)] * partners[(row, at / nodes)]) as f32
         };
-        Ok(Self::Summed(Mat::from_fn(partners.ncols() * nodes, partners.nrows(), weighted)))
+        let partners = Mat::from_fn(partners.ncols() * nodes, partners.nrows(), weighted);
+        Ok(Self::Summed { first: index * partners.nrows(), partners })
     }
 
     /// Gives `work` the markers of the batch, in this method's form.
     fn with_markers(&self, batch: &Batch, work: impl FnOnce(Markers) -> Result<()>) -> Result<()> {
         let terms = batch.terms;
         match self {
-            Self::Summed(partners) => {
-                let products = by_marker(&(partners * &batch.rotated), batch.positions.len());
-                work(Markers::Summed(&MarkerSums {
-                    terms,
-                    squares: batch.squares.clone(),
-                    products,
-                }))
-            }
+            Self::Summed { partners, first } => work(Markers::Summed(&MarkerSums {
+                terms,
+                squares: Cow::Borrowed(&batch.squares),
+                products: batch.products(partners.as_ref(), *first),
+            })),
             Self::OnRows(expansion) => {
-                let rotated = double(batch.rotated.as_ref());
+                let rotated = double(batch.rotated());
                 work(Markers::OnRows(RowMarkers {
                     rotated: rotated.as_ref(),
                     terms,
@@ -90,7 +93,7 @@ impl<'a> Method<'a> {
         let measure =
             |markers: Markers| HessianCorrection::new(frame, factors, markers, &null.in_frame());
         match self {
-            Self::Summed(_) => measure(Markers::Summed(&MarkerSums::of_one(frame, no_terms))),
+            Self::Summed { .. } => measure(Markers::Summed(&MarkerSums::of_one(frame, no_terms))),
             Self::OnRows(expansion) => measure(Markers::OnRows(RowMarkers {
                 rotated: no_terms,
                 terms: 0,
@@ -115,7 +118,13 @@ pub struct Fitter<'a> {
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(null: &'a NullFit, settings: Settings<'a>, monitor: &'a Monitor) -> Result<Self> {
+    /// For the null fit at this `index` among those of a scan.
+    pub fn new(
+        null: &'a NullFit,
+        index: usize,
+        settings: Settings<'a>,
+        monitor: &'a Monitor,
+    ) -> Result<Self> {
         let (design, options) = (null.frame.design, settings.options);
         let (columns, searches) =
             (design.columns.ncols(), !options.held && settings.borrowed.is_none());
@@ -131,7 +140,7 @@ impl<'a> Fitter<'a> {
             .map(|packed| at_borrowed(null, packed).ok_or(Error::NoOptimum))
             .transpose()?;
         let method = (searches || at_null.is_none())
-            .then(|| Method::new(null, !searches, monitor))
+            .then(|| Method::new(null, index, !searches, monitor))
             .transpose()?;
 
         let factors = Factors::new(design);
@@ -139,6 +148,14 @@ impl<'a> Fitter<'a> {
         let correction = (method.as_ref().filter(|_| searches && columns > 0))
             .map(|method| method.hessian_correction(null, &factors));
         Ok(Self { null, settings, at_null, borrowed, method, factors, starts, correction, monitor })
+    }
+
+    /// What it multiplies each rotated marker by, if it works from node sums.
+    pub fn partners(&self) -> Option<MatRef<'_, f32>> {
+        match &self.method {
+            Some(Method::Summed { partners, .. }) => Some(partners.as_ref()),
+            _ => None,
+        }
     }
 
     /// Those that the settings ask for.
@@ -177,7 +194,7 @@ impl<'a> Fitter<'a> {
                 }
                 (Variances::Borrowed, _, Some(borrowed)) => {
                     let report: Report = &mut |marker, solution| own(marker, frame, solution);
-                    borrowed.fit(batch.rotated.as_ref(), &batch.squares, &testable, report)
+                    borrowed.fit(batch.rotated(), &batch.squares, &testable, report)
                 }
                 _ => {}
             }
@@ -213,7 +230,7 @@ impl<'a> Fitter<'a> {
         report: Report,
     ) -> Result<()> {
         if let Some(fixed) = &self.at_null {
-            fixed.fit(batch.rotated.as_ref(), &batch.squares, chosen, report);
+            fixed.fit(batch.rotated(), &batch.squares, chosen, report);
         } else if let Some(markers) = markers {
             let options = self.settings.options;
             Search {
@@ -229,7 +246,7 @@ impl<'a> Fitter<'a> {
 
     fn fit_own(&self, batch: &Batch, search: Search, finished: Finished) -> Result<()> {
         let rotated =
-            |marker: usize| double(batch.rotated.subcols(marker * batch.terms, batch.terms));
+            |marker: usize| double(batch.rotated().subcols(marker * batch.terms, batch.terms));
         if self.settings.fit_cost < COSTLY_FIT {
             return fit_markers(&search, self.null, &rotated, finished);
         }

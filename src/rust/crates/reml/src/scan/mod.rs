@@ -13,6 +13,7 @@ mod tests;
 
 use association::{Bartlett, Layout, MarkerSource, Options};
 use batch::Rotator;
+use fitter::Fitter;
 use monitor::Monitor;
 pub use null_draws::{Draws, smallest_p_values};
 use rayon::prelude::*;
@@ -64,13 +65,13 @@ pub fn scan<M: MarkerSource<Error: From<Error>>>(
     if source.count() == 0 {
         return Ok(());
     }
-    let (rotator, probes) = rayon::join(|| Rotator::new(design), || Probes::new(design));
-    let scanners: Vec<_> = nulls
-        .par_iter()
-        .zip(calibrations)
-        .map(|(null, known)| {
-            Scanner::new(null, &rotator, &probes, known, layout, settings, monitor)
-        })
+    let fitters: Vec<_> = (nulls.par_iter().enumerate())
+        .map(|(index, null)| Fitter::new(null, index, settings, monitor))
+        .collect::<Result<_, _>>()?;
+    let partners: Vec<_> = fitters.iter().filter_map(Fitter::partners).collect();
+    let (rotator, probes) = rayon::join(|| Rotator::new(design, &partners), || Probes::new(design));
+    let scanners: Vec<_> = (fitters.into_par_iter().zip(calibrations))
+        .map(|(fitter, known)| Scanner::new(fitter, &rotator, &probes, known, layout))
         .collect::<Result<_, _>>()?;
 
     monitor.start(source.count());

@@ -39,7 +39,7 @@ pub fn smallest_p_values<M: MarkerSource<Error: From<Error>>>(
     draws: &Draws,
     monitor: &Monitor,
 ) -> Result<Vec<f64>, M::Error> {
-    let (rotator, pool) = rayon::join(|| Rotator::new(design), || Pool::new(design, draws));
+    let (rotator, pool) = rayon::join(|| Rotator::new(design, &[]), || Pool::new(design, draws));
     let markers: Vec<usize> = (0..source.count()).collect();
     // Pillai's trace, for each number of terms and then for each draw.
     let none = || vec![0.0f32; source.terms() * draws.count];
@@ -126,8 +126,8 @@ impl Pool {
     /// the first terms come first, and each set of terms fills whole lanes.
     fn orthonormal_terms(&self, batch: Batch) -> Mat<f32> {
         let height = batch.positions.len().next_multiple_of(LANES);
-        let mut terms = Mat::zeros(batch.rotated.nrows(), height * batch.terms);
-        for (index, column) in batch.rotated.col_iter().enumerate() {
+        let mut terms = Mat::zeros(batch.rotated().nrows(), height * batch.terms);
+        for (index, column) in batch.rotated().col_iter().enumerate() {
             let (marker, term) = (index / batch.terms, index % batch.terms);
             if !batch.collinear[marker] {
                 faer::zip!(terms.col_mut(term * height + marker), column, &self.whitening)

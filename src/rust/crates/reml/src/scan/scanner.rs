@@ -3,18 +3,16 @@
 use association::shuffled::TAIL;
 use association::symmetric::{Elimination, pack, pairs};
 use association::{Bartlett, Field, Hypotheses, Layout, Report, Statistics, Status};
-use monitor::Monitor;
 
-use super::Settings;
 use super::batch::{Batch, Rotator};
 use super::fits::Fits;
 use super::fitter::Fitter;
+use crate::Result;
 use crate::calibration::{Boundary, NonNormalResiduals, Probes};
 use crate::frame::Frame;
 use crate::lanes::Grid;
 use crate::optimiser::Solution;
 use crate::uncertainty::{Uncertainty, correlation_error};
-use crate::{NullFit, Result};
 
 pub struct Scanner<'a> {
     layout: Layout,
@@ -30,15 +28,13 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(
-        null: &'a NullFit,
+        fitter: Fitter<'a>,
         rotator: &'a Rotator,
         probes: &Probes,
         known: &mut Vec<Bartlett>,
         layout: Layout,
-        settings: Settings<'a>,
-        monitor: &'a Monitor,
     ) -> Result<Self> {
-        let design = null.frame.design;
+        let (null, settings, design) = (fitter.null, fitter.settings, fitter.null.frame.design);
         let rows: Vec<f64> =
             (0..design.traits).map(|index| design.trait_degrees_of_freedom(index)).collect();
         let hypotheses = Hypotheses::new(&rows, settings.options.contrast_scales);
@@ -52,7 +48,7 @@ impl<'a> Scanner<'a> {
             .map(|residuals| (residuals, (0..hypotheses.count()).map(in_tail).collect()));
         let mut scanner = Self {
             layout,
-            fitter: Fitter::new(null, settings, monitor)?,
+            fitter,
             rotator,
             bartlett: vec![Bartlett::NONE; hypotheses.count()],
             hypotheses,
@@ -113,7 +109,7 @@ impl<'a> Scanner<'a> {
                     && ratios[marker][at] > in_tail[at][terms - 1]
                     && let Some(fit) = fits.get(marker)
                     && let Some(score) = residuals.score(
-                        batch.rotated.subcols(marker * terms, terms),
+                        batch.rotated().subcols(marker * terms, terms),
                         &self.hypotheses.departure(at, fit.held),
                         ratios[marker][at],
                     )
