@@ -1,19 +1,5 @@
 # The figures of a study. Their files are named by role, never by a user's text.
 
-draw_study_figures <- function(study, given) {
-  figures <- study_figures(study)
-  study$figures <- character()
-  for (name in names(figures)) {
-    study <- attempt(study, paste("Drawing", figure_file(name)), {
-      path <- file.path(given$draft, figure_file(name))
-      without_messages(write_study_figure(figures[[name]], path))
-      study$figures <- c(study$figures, name)
-      study
-    })
-  }
-  study
-}
-
 study_figures <- function(study) {
   scanned <- !is.null(study[["threshold"]])
   figures <- c(

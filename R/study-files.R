@@ -23,14 +23,6 @@ spreadsheet_text <- function(text) {
   sub("^([-=+@\t\r].)", "'\\1", enc2utf8(as_utf8(as.character(text))), perl = TRUE)
 }
 
-write_study_figure <- function(figure, path) {
-  plot <- figure$draw()
-  finished <- FALSE
-  on.exit(if (!finished) unlink(path))
-  ggplot2::ggsave(path, plot, width = figure$width, height = figure$height, dpi = 200)
-  finished <- TRUE
-}
-
 record_format <- 1L
 
 # Formulas become text, and named values keep their names.

@@ -170,7 +170,8 @@
 #' @param suggestive Peaks up to this p-value are followed up too, marked as not significant. The
 #'   report lists them apart from its findings.
 #' @param window How far from a peak to look for genes, in base pairs.
-#' @param figures Whether to draw the figures, which take most of the time in a small study.
+#' @param figures Whether to draw the figures, which take most of the time in a small study. With
+#'   more than one thread, a second R process helps for a few seconds.
 #' @param seed The seed for the random steps, such as cross-validation. By default one is drawn at
 #'   random, so [set.seed()] also makes a study repeatable.
 #' @param overwrite Whether to replace an earlier study in `dir`. Other files there are kept.

@@ -110,7 +110,8 @@ report lists them apart from its findings.}
 
 \item{window}{How far from a peak to look for genes, in base pairs.}
 
-\item{figures}{Whether to draw the figures, which take most of the time in a small study.}
+\item{figures}{Whether to draw the figures, which take most of the time in a small study. With
+more than one thread, a second R process helps for a few seconds.}
 
 \item{seed}{The seed for the random steps, such as cross-validation. By default one is drawn at
 random, so \code{\link[=set.seed]{set.seed()}} also makes a study repeatable.}
