@@ -122,9 +122,8 @@ check_not_taken <- function(paths, overwrite, call = caller_env()) {
 # PLINK and bcftools refuse a chromosome in pieces, and Beagle positions out of order.
 # Gives NULL for markers that are in order.
 written_order <- function(map) {
-  map$chr[is.na(map$chr)] <- "0"
-  map$pos[is.na(map$pos) | map$chr == "0"] <- 0
-  sorted <- map_order(map)
+  chr <- replace(map$chr, is.na(map$chr), "0")
+  sorted <- map_order(list(chr = chr, pos = replace(map$pos, is.na(map$pos) | chr == "0", 0)))
   if (is.unsorted(sorted)) {
     inform_pleioscan("The markers are written sorted by chromosome and position.", "sorted")
     sorted

@@ -21,7 +21,9 @@ in_rows <- function(rows) {
 }
 
 big_number <- function(x) {
-  formatC(x, format = "f", digits = 0, big.mark = thousands_mark())
+  # formatC()'s own marks take ten times as long, which shows in a call of a few milliseconds.
+  digits <- formatC(x, format = "f", digits = 0)
+  gsub("(?<=[0-9])(?=([0-9]{3})+$)", thousands_mark(), digits, perl = TRUE)
 }
 
 # Numbers for people follow `OutDec`, as R's own tables and axes do. Beside a decimal comma, a comma

@@ -8,11 +8,23 @@ panel <- admixed_panel()
 write_genotypes(panel, prefix)
 vcf <- write_genotypes(panel[1:500, ], paste0(prefix, ".vcf"))
 
+new_file <- function(extension = "") tempfile("output", fileext = extension)
+
+# Each run's files are deleted before the next, so that the page cache does not keep growing.
+many_seconds <- function(code) {
+  code <- rlang::enquo(code)
+  once <- function() {
+    unlink(Sys.glob(file.path(tempdir(), "output*")))
+    seconds(!!code, 1)
+  }
+  stats::median(replicate(25, once()))
+}
+
 plink <- function(...) {
-  run_peer("plink2", "--bfile", prefix, ..., "--threads", 2, "--out", tempfile())
+  run_peer("plink2", "--bfile", prefix, ..., "--threads", 2, "--out", new_file())
 }
 statistics <- function(geno) list(marker_info(geno), sample_info(geno))
-write <- function(geno, extension) write_genotypes(geno, tempfile(fileext = extension))
+write <- function(geno, extension) write_genotypes(geno, new_file(extension))
 
 publish(
   "quality",
@@ -20,14 +32,14 @@ publish(
     ratio_row(
       "Marker and sample statistics",
       "plink2",
-      seconds(plink("--freq", "--hardy", "--missing", "--het"), 25),
-      seconds(statistics(read_genotypes(prefix)), 25)
+      many_seconds(plink("--freq", "--hardy", "--missing", "--het")),
+      many_seconds(statistics(read_genotypes(prefix)))
     ),
     ratio_row(
       "Filtering by frequency",
       "plink2",
-      seconds(plink("--maf", 0.2, "--make-bed"), 25),
-      seconds(write(filter_markers(read_genotypes(prefix), maf = 0.2), ".bed"), 25)
+      many_seconds(plink("--maf", 0.2, "--make-bed")),
+      many_seconds(write(filter_markers(read_genotypes(prefix), maf = 0.2), ".bed"))
     ),
     ratio_row(
       "Writing a compressed VCF",

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use extendr_api::prelude::*;
+use extendr_api::single_threaded;
 use genotypes::read::{self, Options, Panel, Role};
 use genotypes::write::{self, Named};
 use genotypes::{OtherAlleles, Sites, Texts};
@@ -15,9 +16,11 @@ use crate::job::Job;
 use crate::na::{borrowed, strings, with_na};
 
 /// Texts that repeat, as `levels` and a code for each: R then makes each string only once.
-fn coded(texts: &Texts) -> List {
+fn coded<'a>(texts: &'a Texts) -> List {
     let (mut levels, mut known, mut last) = (Texts::default(), HashMap::new(), None);
-    let code = |text| match last {
+    let code = |text: &'a str| match last {
+        // glibc is very slow to compare two empty texts that point nowhere.
+        _ if text.is_empty() => i32::na(),
         Some((previous, code)) if previous == text => code,
         _ => {
             let code = *known.entry(text).or_insert_with(|| {
@@ -47,8 +50,9 @@ fn map_of(sites: &Sites) -> List {
     )
 }
 
+/// extendr would take its lock again for each string.
 fn sites_of(map: &List) -> Outcome<Sites> {
-    let texts = |name| borrowed(&element(map, name)).collect();
+    let texts = |name| single_threaded(|| borrowed(&element(map, name)).collect());
     let positions: Vec<f64> = element(map, "pos").try_into()?;
     let numbers =
         |name| element(map, name).as_real_vector().unwrap_or(vec![f64::NAN; positions.len()]);

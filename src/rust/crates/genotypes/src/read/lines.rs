@@ -59,7 +59,11 @@ struct Page {
 
 impl Page {
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.spans.iter().map(|(span, line)| Row {
+        self.rows_in(0..self.spans.len())
+    }
+
+    fn rows_in(&self, range: Range<usize>) -> impl Iterator<Item = Row<'_>> {
+        self.spans.range(range).map(|(span, line)| Row {
             text: &self.text[span.clone()],
             line: *line,
             ended: span.end < self.text.len(),
@@ -135,14 +139,18 @@ impl<'a> Lines<'a> {
         let size = (4 * STEP * threads).min(1 << 24);
         let (mut page, mut spare, mut parsed) = (Page::default(), Page::default(), Vec::new());
         loop {
-            let rows: Vec<_> = page.rows().collect();
-            let share = (rows.len() * STEP / page.text.len().max(1)).max(1).next_multiple_of(group);
+            let rows = page.spans.len();
+            let share = (rows * STEP / page.text.len().max(1)).max(1).next_multiple_of(group);
+            let parse_from = |first: usize| {
+                parse(&page.rows_in(first..rows.min(first + share)).collect::<Vec<_>>())
+            };
+            let firsts = (0..rows).into_par_iter().step_by(share).with_max_len(1);
             let (turned, fresh) = rayon::join(
                 || {
                     parsed.drain(..).try_for_each(&mut commit)?;
                     self.turn(&mut spare, size, group, threads)
                 },
-                || rows.par_chunks(share).with_max_len(1).map(&parse).collect::<Vec<_>>(),
+                || firsts.map(parse_from).collect::<Vec<_>>(),
             );
             parsed =
                 fresh.into_iter().collect::<Result<_, _>>().map_err(|flaw| flaw.in_file(path))?;

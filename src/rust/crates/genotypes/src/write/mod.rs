@@ -4,6 +4,7 @@ mod plink;
 mod spelling;
 mod vcf;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -13,7 +14,6 @@ use monitor::Monitor;
 use rayon::prelude::*;
 
 pub(crate) use self::vcf::UNKNOWN_ALTERNATE;
-use crate::sink::markers_per_block;
 use crate::{Block, Encoding, Error, Genotypes, Result, Site, Sites, Texts};
 
 /// Genotypes with their names.
@@ -40,25 +40,25 @@ pub fn first_fraction(genotypes: &Genotypes, monitor: &Monitor) -> Result<Option
     Ok(found.into_iter().flatten().next())
 }
 
-impl Named<'_> {
+impl<'a> Named<'a> {
     /// Writes what `render` makes of each block, in parallel, between two `ends`.
     fn write_blocks(
         &self,
         path: &Path,
         ends: [&[u8]; 2],
+        markers_in_block: usize,
         monitor: &Monitor,
-        render: impl Fn(Range<usize>, &Block) -> Result<Vec<u8>> + Sync,
+        render: impl Fn(Range<usize>, Block<'a>) -> Result<Cow<'a, [u8]>> + Sync,
     ) -> Result<()> {
         let failed = Error::writing(path);
         let mut file = File::create(path).map_err(&failed)?;
         file.write_all(ends[0]).map_err(&failed)?;
-        let ranges: Vec<_> =
-            self.genotypes.ranges(markers_per_block(8 * self.samples.len())).collect();
+        let ranges: Vec<_> = self.genotypes.ranges(markers_in_block).collect();
         monitor.start(ranges.len());
-        let mut ready: Vec<Vec<u8>> = Vec::new();
+        let mut ready: Vec<Cow<[u8]>> = Vec::new();
         for round in ranges.chunks(4 * rayon::current_num_threads()).chain([&[][..]]) {
             let render =
-                |range: &Range<usize>| render(range.clone(), &self.genotypes.block(range.clone())?);
+                |range: &Range<usize>| render(range.clone(), self.genotypes.block(range.clone())?);
             let (written, rendered) = rayon::join(
                 || ready.iter().try_for_each(|bytes| file.write_all(bytes)),
                 || round.par_iter().map(render).collect::<Result<_>>(),

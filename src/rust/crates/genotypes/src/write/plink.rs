@@ -1,5 +1,6 @@
 //! Writing PLINK 1's .bed, .bim and .fam files.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -8,7 +9,8 @@ use monitor::Monitor;
 
 use super::{Named, or, place};
 use crate::read::BED_MAGIC;
-use crate::{Encoding, Error, Result};
+use crate::sink::markers_per_block;
+use crate::{Block, Encoding, Error, Result};
 
 impl Named<'_> {
     /// Writes diploid genotypes, with each dosage rounded to the nearest call.
@@ -26,32 +28,20 @@ impl Named<'_> {
             (0..self.sites.len()).map(|marker| self.sites.get(marker)).try_for_each(|site| {
                 let (chromosome, position) = place(site);
                 let (counted, other) = (or(site.alternate, "0"), or(site.reference, "0"));
-                write!(out, "{chromosome}\t{}\t", site.name)?;
+                write_texts(out, [chromosome, "\t", site.name, "\t"])?;
                 match site.centimorgans {
                     Some(centimorgans) => write!(out, "{centimorgans}")?,
                     None => out.write_all(b"0")?,
                 }
-                writeln!(out, "\t{position}\t{counted}\t{other}")
+                write!(out, "\t{position}")?;
+                write_texts(out, ["\t", counted, "\t", other, "\n"])
             })
         })
     }
 
     fn write_bed(&self, bed: &Path, monitor: &Monitor) -> Result<()> {
-        let samples = self.samples.len();
-        let width = Encoding::TwoBit.bytes_per_marker(samples);
-        self.write_blocks(bed, [&BED_MAGIC, &[]], monitor, |_, block| {
-            let (mut bytes, mut dosages) = (vec![0; width * block.len()], vec![0.0; samples]);
-            for (calls, out) in block.iter().zip(bytes.chunks_exact_mut(width)) {
-                if calls.encoding == Encoding::TwoBit {
-                    out.copy_from_slice(calls.bytes);
-                    out[width - 1] &= u8::MAX >> (2 * (4 * width - samples));
-                } else {
-                    calls.decode_with(&mut dosages, f64::NAN, f64::round);
-                    Encoding::TwoBit.encode(&dosages, out);
-                }
-            }
-            Ok(bytes)
-        })
+        let size = markers_per_block(self.samples.len());
+        self.write_blocks(bed, [&BED_MAGIC, &[]], size, monitor, |_, block| Ok(bed_bytes(block)))
     }
 
     fn write_file(
@@ -66,4 +56,29 @@ impl Named<'_> {
         };
         write().map_err(Error::writing(path))
     }
+}
+
+/// Quicker than formatting them.
+fn write_texts<const N: usize>(out: &mut impl Write, texts: [&str; N]) -> io::Result<()> {
+    texts.iter().try_for_each(|text| out.write_all(text.as_bytes()))
+}
+
+/// Two-bit calls are as a .bed file has them, except that their padding may hold anything.
+fn bed_bytes(block: Block<'_>) -> Cow<'_, [u8]> {
+    let width = Encoding::TwoBit.bytes_per_marker(block.samples);
+    if block.encoding == Encoding::TwoBit {
+        let (mut bytes, used) = (block.bytes, u8::MAX >> (2 * (4 * width - block.samples)));
+        for last in (width - 1..bytes.len()).step_by(width) {
+            if bytes[last] > used {
+                bytes.to_mut()[last] &= used;
+            }
+        }
+        return bytes;
+    }
+    let (mut bytes, mut dosages) = (vec![0; width * block.len()], vec![0.0; block.samples]);
+    for (calls, out) in block.iter().zip(bytes.chunks_exact_mut(width)) {
+        calls.decode_with(&mut dosages, f64::NAN, f64::round);
+        Encoding::TwoBit.encode(&dosages, out);
+    }
+    bytes.into()
 }

@@ -9,6 +9,7 @@ use noodles_bgzf::io::writer::{Builder, CompressionLevel};
 use super::spelling::Spelling;
 use super::{Named, or, place};
 use crate::read::BGZF_END;
+use crate::sink::markers_per_block;
 use crate::{Error, Result, Site};
 
 /// The symbolic allele for one that is not known. Beside it, N is an unknown reference.
@@ -41,7 +42,8 @@ impl Named<'_> {
         let header = self.vcf_header(dosages).and_then(seal).map_err(&failed)?;
         let spelling = Spelling::new(self.genotypes, dosages, self.phases.is_some());
         let end = if compress { &BGZF_END[..] } else { &[] };
-        self.write_blocks(path, [&header, end], monitor, |range, block| {
+        let size = markers_per_block(8 * self.samples.len());
+        self.write_blocks(path, [&header, end], size, monitor, |range, block| {
             let (mut text, mut indices) = (Vec::new(), vec![0.0; self.samples.len()]);
             let phases = self.phases.map(|phases| phases.block(range.clone())).transpose()?;
             for (at, (calls, marker)) in block.iter().zip(range).enumerate() {
@@ -50,7 +52,7 @@ impl Named<'_> {
                 spelling.write(calls, phases, &mut indices, &mut text);
                 text.push(b'\n');
             }
-            seal(text).map_err(&failed)
+            seal(text).map(Into::into).map_err(&failed)
         })
     }
 

@@ -20,7 +20,9 @@ pub fn read_plink(
     target: Option<&Path>,
     monitor: &Monitor,
 ) -> Result<Panel> {
-    let (samples, sites) = (read_samples(fam, monitor)?, read_markers(bim, 6, monitor)?);
+    let (sites, samples) =
+        rayon::join(|| read_markers(bim, 6, monitor), || read_samples(fam, monitor));
+    let (samples, sites) = (samples?, sites?);
     let mut input = Input::open(bed, monitor)?;
     let mut magic = Vec::new();
     input.append(&mut magic, BED_MAGIC.len(), Place::Anywhere)?;
