@@ -20,7 +20,14 @@ test_that("Breedbase's files have short names, and their values", {
   )))
 })
 
-test_that("so have a real download and a real upload sheet", {
+test_that("an upload sheet is read below its description, with or without time stamps", {
+  sheet <- quietly(read_phenotypes(test_path("simulated-upload-sheet.xlsx")))
+  expect_identical(sheet$accession_name, c("SIM001", "SIM002", "SIM001"))
+  expect_identical(sheet$dry_matter_content, c(31.5, NA, 28))
+  expect_identical(sheet$harvest_index, c(0.45, 0.6, 0.52))
+})
+
+test_that("a real download and a real upload sheet are read alike", {
   expect_breedbase_download(shared_file("breedbase", "phenotype.csv"))
   sheet <- shared_phenotypes("breedbase", "upload_phenotypin_spreadsheet.xlsx")
   expect_identical(sheet$harvest_index[1:3], c(0.8, 1.8, 2.8))

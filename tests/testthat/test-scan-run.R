@@ -44,6 +44,25 @@ test_that("nine traits on 250 accessions reach their optima, with a word of caut
   expect_caution(traits, panel$accessions[1:250, ], "accession", panel$kinship, 90)
 })
 
+test_that("scans of inbreds from two distant gene pools reach the best of several optima", {
+  withr::local_seed(1)
+  frequencies <- matrix(stats::rbeta(2 * 600, 0.3, 0.3), 2)[rep(1:2, each = 100), ]
+  dosages <- 2 * (stats::runif(length(frequencies)) < frequencies)
+  dimnames(dosages) <- list(paste0("s", 1:200), paste0("m", 1:600))
+  geno <- quietly(as_genotypes(dosages))
+  kinship <- kinship_matrix(geno)
+  for (traits in c(3, 5)) {
+    y <- trait_source(kinship, traits, 0.3)()
+    scan <- scan_traits(y, geno, kinship, variances = "per_marker")
+    expect_optima(scan)
+    from_one_start <- function(share) {
+      record_field(scan_markers(scan, start_share = share), "deviance")
+    }
+    losses <- sapply(c(0.05, 0.95), from_one_start) - record_field(scan, "deviance")
+    expect_gt(max(losses, na.rm = TRUE), 0.1)
+  }
+})
+
 test_that("a whole scan of eight rice traits reaches its optima", {
   rice <- rice_panel()
   traits <- names(rice$data)[c(1, 8, 9, 11, 12, 13, 18, 19)]
