@@ -13,7 +13,8 @@ use rayon::prelude::*;
 /// The work is cut by these sizes and not by the threads, so that results do not depend on them.
 const MARKERS_IN_BLOCK: usize = 256;
 const MARKERS_IN_TASK: usize = 128;
-const SAMPLES_IN_TASK: usize = 1024;
+const SAMPLES_IN_TASK: usize = 192;
+const SAMPLES_IN_GRAM: usize = 1024;
 
 pub trait Real: Dosage + RealField {}
 impl Real for f32 {}
@@ -91,8 +92,8 @@ impl Dosages<'_> {
         let mut gram = Mat::zeros(self.markers(), self.markers());
         let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
         monitor.start(self.samples());
-        for (task, roots) in root_weights.chunks(SAMPLES_IN_TASK).enumerate() {
-            let first = task * SAMPLES_IN_TASK;
+        for (task, roots) in root_weights.chunks(SAMPLES_IN_GRAM).enumerate() {
+            let first = task * SAMPLES_IN_GRAM;
             let mut rows = self.of_samples(first..first + roots.len())?;
             rows.par_col_iter_mut().for_each(|column| {
                 faer::zip!(column, ColRef::from_slice(roots))
