@@ -128,9 +128,9 @@ by_trait <- function(scans, table_of, after = 0) {
 
 #' @rdname tidy.pleioscan_scan
 #' @export
-tidy.pleioscan_scans <- function(x, table = "markers", markers = NULL, ...) {
+tidy.pleioscan_scans <- function(x, ...) {
   x <- up_to_date(x)
-  by_trait(x, function(scan) tidy(scan, table, markers, ...), after = 1)
+  by_trait(x, function(scan) tidy(scan, ...), after = 1)
 }
 
 #' @rdname summary.pleioscan_scan

@@ -40,7 +40,8 @@
 #' was.
 #'
 #' @param x A scan from [gwas()] or [gwas_each()].
-#' @param table Which table to give.
+#' @param table Which table to give. With `conf.int = TRUE` the default is `"effects"`, which is the
+#'   table that has intervals.
 #' @param markers Names of markers to keep, in this order. All by default.
 #' @param scale For the contrasts, what "the same effect" means: the same in the traits' own
 #'   `"units"`, as they were given, or in their standard deviations (`"sd"`).
@@ -59,7 +60,7 @@
 #' @export
 tidy.pleioscan_scan <- function(
   x,
-  table = "markers",
+  table = if (isTRUE(conf.int)) "effects" else "markers",
   markers = NULL,
   ...,
   scale = c("units", "sd"),

@@ -52,7 +52,8 @@
 #' @param type The table to give.
 #' @param traits The traits to give; by default all.
 #' @param ... Unused.
-#' @param conf.int,conf.level Whether to add confidence intervals to `"fixed"`, and their level.
+#' @param conf.int,conf.level Whether to add confidence intervals to `"fixed"`, which is then the
+#'   default table, and their level.
 #' @return A tibble; for `summary()`, a list of them.
 #' @examples
 #' set.seed(1)
@@ -64,7 +65,7 @@
 #' @export
 tidy.pleioscan_trials <- function(
   x,
-  type = "variances",
+  type = if (isTRUE(conf.int)) "fixed" else "variances",
   traits = NULL,
   ...,
   conf.int = FALSE, # nolint: object_name.

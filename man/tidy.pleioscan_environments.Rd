@@ -16,7 +16,8 @@
 \arguments{
 \item{x}{A scan from \code{\link[=gwas_environments]{gwas_environments()}}.}
 
-\item{table}{Which table to give.}
+\item{table}{Which table to give. With \code{conf.int = TRUE} the default is \code{"effects"}, which is the
+table that has intervals.}
 
 \item{markers}{Names of markers to keep, in this order. For \code{"loci"}, the markers to describe in
 place of the peaks.}

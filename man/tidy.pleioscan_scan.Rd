@@ -8,11 +8,11 @@
 \usage{
 \method{coef}{pleioscan_scan}(object, ...)
 
-\method{tidy}{pleioscan_scans}(x, table = "markers", markers = NULL, ...)
+\method{tidy}{pleioscan_scans}(x, ...)
 
 \method{tidy}{pleioscan_scan}(
   x,
-  table = "markers",
+  table = if (isTRUE(conf.int)) "effects" else "markers",
   markers = NULL,
   ...,
   scale = c("units", "sd"),
@@ -28,7 +28,8 @@
 
 \item{x}{A scan from \code{\link[=gwas]{gwas()}} or \code{\link[=gwas_each]{gwas_each()}}.}
 
-\item{table}{Which table to give.}
+\item{table}{Which table to give. With \code{conf.int = TRUE} the default is \code{"effects"}, which is the
+table that has intervals.}
 
 \item{markers}{Names of markers to keep, in this order. All by default.}
 

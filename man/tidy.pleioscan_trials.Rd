@@ -11,7 +11,7 @@
 
 \method{tidy}{pleioscan_trials}(
   x,
-  type = "variances",
+  type = if (isTRUE(conf.int)) "fixed" else "variances",
   traits = NULL,
   ...,
   conf.int = FALSE,
@@ -31,7 +31,8 @@ trial_outliers(trials)
 
 \item{traits}{The traits to give; by default all.}
 
-\item{conf.int, conf.level}{Whether to add confidence intervals to \code{"fixed"}, and their level.}
+\item{conf.int, conf.level}{Whether to add confidence intervals to \code{"fixed"}, which is then the
+default table, and their level.}
 }
 \value{
 A tibble; for \code{summary()}, a list of them.

@@ -231,3 +231,12 @@ test_that("`geno`, as the first release named it, still gives the genotypes", {
     expect_identical(run(geno = geno), run(genotypes = geno), label = name)
   }
 })
+
+test_that("asking for intervals alone gives the table that has them", {
+  tables <- c(trials = "fixed", scan = "effects", scans = "effects", environments = "effects")
+  for (name in names(tables)) {
+    found <- tidy(results()[[name]], conf.int = TRUE)
+    expect_identical(found, tidy(results()[[name]], tables[[name]], conf.int = TRUE))
+    expect_true(all(c("conf.low", "conf.high") %in% names(found)))
+  }
+})

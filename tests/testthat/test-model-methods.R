@@ -40,7 +40,7 @@ test_that("coef() of a scan has its effects, and an interval leaves out zero as 
   cells <- cbind(effects$marker, paste0(effects$trait, ":", effects$term))
   expect_equal(coef(scan)[cells], effects$estimate)
   expect_equal(effects$conf.low * effects$conf.high > 0, effects$p.value < 0.1)
-  expect_error(tidy(scan, conf.int = TRUE), "effects", class = "pleioscan_error")
+  expect_error(tidy(scan, "markers", conf.int = TRUE), "effects", class = "pleioscan_error")
   expect_equal(as.data.frame(scan), as.data.frame(tidy(scan)))
 
   fit <- fit_problem(random_problem(4), "age")
