@@ -21,7 +21,7 @@ in_rows <- function(rows) {
 }
 
 big_number <- function(x) {
-  # formatC()'s own marks take ten times as long, which shows in a call of a few milliseconds.
+  # formatC()'s own marks take four times as long, which shows in a call of a few milliseconds.
   digits <- formatC(x, format = "f", digits = 0)
   gsub("(?<=[0-9])(?=([0-9]{3})+$)", thousands_mark(), digits, perl = TRUE)
 }

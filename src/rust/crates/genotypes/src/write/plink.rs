@@ -28,13 +28,12 @@ impl Named<'_> {
             (0..self.sites.len()).map(|marker| self.sites.get(marker)).try_for_each(|site| {
                 let (chromosome, position) = place(site);
                 let (counted, other) = (or(site.alternate, "0"), or(site.reference, "0"));
-                write_texts(out, [chromosome, "\t", site.name, "\t"])?;
+                write!(out, "{chromosome}\t{}\t", site.name)?;
                 match site.centimorgans {
                     Some(centimorgans) => write!(out, "{centimorgans}")?,
                     None => out.write_all(b"0")?,
                 }
-                write!(out, "\t{position}")?;
-                write_texts(out, ["\t", counted, "\t", other, "\n"])
+                writeln!(out, "\t{position}\t{counted}\t{other}")
             })
         })
     }
@@ -56,11 +55,6 @@ impl Named<'_> {
         };
         write().map_err(Error::writing(path))
     }
-}
-
-/// Quicker than formatting them.
-fn write_texts<const N: usize>(out: &mut impl Write, texts: [&str; N]) -> io::Result<()> {
-    texts.iter().try_for_each(|text| out.write_all(text.as_bytes()))
 }
 
 /// Two-bit calls are as a .bed file has them, except that their padding may hold anything.
