@@ -26,8 +26,8 @@ const MOST_SUMMED_WHEN_HELD: usize = 40;
 /// From this cost of a fit on, a batch is cut into tasks: a screened scan may have only one.
 const COSTLY_FIT: f64 = 1e7;
 const TASKS: usize = 8;
-/// On node sums, a task has at least this many searches, to fill the lanes.
-const SEARCHES_IN_TASK: usize = 8;
+/// On node sums, a task has at least this many searches, to keep the lanes full beside a slow one.
+const SEARCHES_IN_TASK: usize = 32;
 
 /// Which F and E a marker is tested with.
 #[derive(Clone, Copy, PartialEq, Eq)]
