@@ -30,7 +30,7 @@ normal <- utils::read.table(
   '300 in families'    1          0.9    0     FALSE    200     NA
   '300 in families'    2          0      0     FALSE    150     NA
   '300 in families'    3          0.1    0     TRUE     150   0.02
-  '300 in families'    5          0.5    0     FALSE    100   0.02
+  '300 in families'    5          0.5    0     FALSE    400   0.02
 "
 )
 
