@@ -75,8 +75,9 @@ painted_image <- function(page, sent) {
 }
 
 copy_image <- function(image, path) {
-  if (!file.copy(image, path)) {
+  copied <- file.copy(image, path)
+  if (!copied) {
     unlink(path)
-    abort_pleioscan("{.file {path}} could not be written.", "file", call = NULL)
   }
+  check_written(copied, path, call = NULL)
 }

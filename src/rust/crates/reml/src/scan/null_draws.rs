@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::LARGEST_BLOCK;
 use super::batch::{Batch, Rotator};
-use crate::decomposition::{Rotation, single};
+use crate::decomposition::{Rotation, single, slice};
 use crate::{Design, Error};
 
 /// How alike two tests are hardly depends on the heritability, so one value serves all traits.
@@ -183,13 +183,7 @@ impl Pool {
 fn sum_squares(products: MatRef<f32>, traits: &[Trait], traces: &mut [f32]) {
     traces.fill(0.0);
     for &Trait { columns, weights } in traits {
-        let [first, second] = columns.map(|column| {
-            products
-                .col(column)
-                .try_as_col_major()
-                .expect("a matrix is stored by columns")
-                .as_slice()
-        });
+        let [first, second] = columns.map(|column| slice(products.col(column)));
         for (first, second) in
             first.chunks_exact(traces.len()).zip(second.chunks_exact(traces.len()))
         {
