@@ -42,12 +42,7 @@ plot_effects <- function(scan, markers = NULL, traits = NULL, level = 0.95, labe
   }
   loci <- c(list(scans = loci$scans[1:2]), first_loci(loci$markers, 1000))
   covariances <- tidy(scan, "covariances", markers = loci$markers)
-  correlations <- vapply(
-    effect_covariances(covariances, names(loci$scans)),
-    function(errors) errors[1, 2] / sqrt(errors[1, 1] * errors[2, 2]),
-    1,
-    USE.NAMES = FALSE
-  )
+  correlations <- error_correlations(covariances, names(loci$scans))
   effect_ellipses(locus_effects(loci), correlations, level, labels, loci$note)
 }
 
@@ -103,7 +98,7 @@ effect_pairs <- function(effects, correlations) {
     y = effects[[2]]$estimate,
     x_se = effects[[1]]$std.error,
     y_se = effects[[2]]$std.error,
-    covariance = correlations * effects[[1]]$std.error * effects[[2]]$std.error,
+    covariance = unname(correlations) * effects[[1]]$std.error * effects[[2]]$std.error,
     agreement = effect_agreement(effects[[1]], effects[[2]])
   )
 }
@@ -117,6 +112,12 @@ effect_covariances <- function(covariances, traits) {
     errors[rbind(cells[own, ], cells[own, 2:1])] <- covariances$effect_cov[own]
     errors
   })
+}
+
+# For each marker of such a table, the correlation of the errors of its effects on two `traits`.
+error_correlations <- function(covariances, traits) {
+  correlation <- function(errors) errors[1, 2] / sqrt(errors[1, 1] * errors[2, 2])
+  vapply(effect_covariances(covariances, traits), correlation, 1)
 }
 
 effect_quarters <- function() {

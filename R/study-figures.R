@@ -131,11 +131,15 @@ locus_figures <- function(study) {
 plot_study_effects <- function(study, markers) {
   effects <- signed_study_effects(study)
   effects <- with_labels(effects[effects$marker %in% markers, ], study, trait_titles)
-  if (length(study$traits) != 2) {
-    return(effect_intervals(effects, 0.95))
+  if (length(study$traits) == 2) {
+    # A study of version 0.1.0 has only its scan, which cannot test a marker that it conditions on.
+    covariances <- study$tables[["covariances"]] %||% tidy(study$scan, "covariances", markers)
+    correlations <- error_correlations(covariances, study$traits)[unique(effects$marker)]
+    if (!anyNA(correlations)) {
+      return(effect_ellipses(effects, correlations, 0.95, 15))
+    }
   }
-  fits <- fit_loci(study$scan, unique(effects$marker), threads = study$settings$threads)
-  effect_ellipses(effects, error_correlations(fits, seq_along(markers), 1:2), 0.95, 15)
+  effect_intervals(effects, 0.95)
 }
 
 region_figure <- function(locus, study) {

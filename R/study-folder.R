@@ -100,6 +100,7 @@ study_table_names <- c(
   "linked_peaks",
   "known_loci",
   "effects",
+  "covariances",
   "dosages",
   "single_trait_scans",
   "single_trait_peaks",

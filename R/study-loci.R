@@ -29,6 +29,7 @@ find_study_peaks <- function(study, given) {
   effects <- Map(tidy, known, "effects", markers = settings$condition_on)
   effects <- do.call(rbind, c(effects, list(tidy(study$peaks, "effects"))))
   study$tables$effects <- in_own_units(effects, study)
+  study$tables$covariances <- locus_covariances(study, known)
   study$tables$dosages <- locus_copies(study)
   study
 }
@@ -58,6 +59,18 @@ without_shadows <- function(clumps, signals) {
   }
   attr(clumps, "tables")$members <- members[order(match(members$marker, clumps$marker)), ]
   clumps[is.na(owner), ]
+}
+
+# How two traits go together at the known and significant loci. `known` holds the scans that
+# test the known ones.
+locus_covariances <- function(study, known) {
+  loci <- clear_loci(study)
+  if (length(study$traits) == 2 && nrow(loci) > 0) {
+    markers <- c(study$settings$condition_on, list(loci$marker[loci$evidence == "significant"]))
+    scans <- c(known, list(study$scan))
+    threads <- list(threads = study$settings$threads)
+    do.call(rbind, Map(tidy, scans, "covariances", markers, MoreArgs = threads))
+  }
 }
 
 # Each line's copies of the alt allele at the known and significant loci.

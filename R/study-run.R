@@ -104,9 +104,11 @@
 #' | `record.json` | the settings, versions, seed and input checksums |
 #'
 #' The report and its figures are in the traits' own units, and so are the tables `effects`,
-#' `pleiotropy`, `selection` and `crosses`. In the tables `values` and `scan_effects`, a transformed
-#' trait stays on its transformed scale. Numbers are always written with a decimal point, even if R
-#' is set to show a comma.
+#' `pleiotropy`, `selection` and `crosses`. In the tables `values`, `scan_effects` and
+#' `covariances`, a transformed trait stays on its transformed scale. Only a study of two traits has
+#' `covariances`: it is the [scan's table][tidy.pleioscan_scan] of that name, for the known and
+#' significant loci. Numbers are always written with a decimal point, even if R is set to show a
+#' comma.
 #'
 #' In the CSV files, text that a spreadsheet would run as a formula, such as `=1+1`, gets a leading
 #' apostrophe. `study.rds` has it unchanged.

@@ -273,9 +273,11 @@ their mean instead. For another plan, use \code{\link[=predict_crosses]{predict_
 
 
 The report and its figures are in the traits' own units, and so are the tables \code{effects},
-\code{pleiotropy}, \code{selection} and \code{crosses}. In the tables \code{values} and \code{scan_effects}, a transformed
-trait stays on its transformed scale. Numbers are always written with a decimal point, even if R
-is set to show a comma.
+\code{pleiotropy}, \code{selection} and \code{crosses}. In the tables \code{values}, \code{scan_effects} and
+\code{covariances}, a transformed trait stays on its transformed scale. Only a study of two traits has
+\code{covariances}: it is the \link[=tidy.pleioscan_scan]{scan's table} of that name, for the known and
+significant loci. Numbers are always written with a decimal point, even if R is set to show a
+comma.
 
 In the CSV files, text that a spreadsheet would run as a formula, such as \verb{=1+1}, gets a leading
 apostrophe. \code{study.rds} has it unchanged.

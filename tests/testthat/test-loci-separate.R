@@ -34,7 +34,8 @@ test_that("a shared peak counts once, and no peaks give an empty table", {
 test_that("separate scans give the correlation that the joint scan's errors have", {
   problem <- random_problem(3, samples = 160, markers = 1500)
   problem$data$y2 <- problem$data$y2 - 1.5 * problem$data$y1
-  joint <- mean(error_correlations(scan_problem(problem), 1:200, 1:2))
+  covariances <- tidy(scan_problem(problem), "covariances", colnames(problem$geno)[1:200])
+  joint <- mean(error_correlations(covariances, c("y1", "y2")))
   expect_lt(joint, -0.4)
   expect_within(error_correlations_between(scan_each(problem))[1, 2], joint, 0.05)
   # Only the lines that have both traits tie the errors together.
