@@ -2,11 +2,14 @@
 #
 # Both sides start from files: the simulated panel of 2,000 samples by 20,000 markers as PLINK
 # files, or as a VCF for bcftools, which has one thread for this. Our times include the reading.
+# A sequenced panel has far more markers than samples, so one that plink2 makes up is filtered too.
 # Each run writes new files. To replace a file safely we wait for the disk, and the peers do not.
 prefix <- file.path(tempdir(), "panel")
 panel <- admixed_panel()
 write_genotypes(panel, prefix)
 vcf <- write_genotypes(panel[1:500, ], paste0(prefix, ".vcf"))
+sequenced <- file.path(tempdir(), "sequenced")
+run_peer("plink2", "--dummy", 300, "1000000", "acgt", "--seed", 1, "--make-bed", "--out", sequenced)
 
 new_file <- function(extension = "") tempfile("output", fileext = extension)
 
@@ -20,11 +23,19 @@ many_seconds <- function(code) {
   stats::median(replicate(25, once()))
 }
 
-plink <- function(...) {
-  run_peer("plink2", "--bfile", prefix, ..., "--threads", 2, "--out", new_file())
+plink <- function(..., files = prefix) {
+  run_peer("plink2", "--bfile", files, ..., "--threads", 2, "--out", new_file())
 }
 statistics <- function(geno) list(marker_info(geno), sample_info(geno))
 write <- function(geno, extension) write_genotypes(geno, new_file(extension))
+filtering <- function(workload, files) {
+  ratio_row(
+    workload,
+    "plink2",
+    many_seconds(plink("--maf", 0.2, "--make-bed", files = files)),
+    many_seconds(write(filter_markers(read_genotypes(files), maf = 0.2), ".bed"))
+  )
+}
 
 publish(
   "quality",
@@ -35,12 +46,8 @@ publish(
       many_seconds(plink("--freq", "--hardy", "--missing", "--het")),
       many_seconds(statistics(read_genotypes(prefix)))
     ),
-    ratio_row(
-      "Filtering by frequency",
-      "plink2",
-      many_seconds(plink("--maf", 0.2, "--make-bed")),
-      many_seconds(write(filter_markers(read_genotypes(prefix), maf = 0.2), ".bed"))
-    ),
+    filtering("Filtering by frequency", prefix),
+    filtering("Filtering 300 samples by a million markers", sequenced),
     ratio_row(
       "Writing a compressed VCF",
       "plink2",
